@@ -1,0 +1,60 @@
+package paths
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"bezel/approval/disk"
+)
+
+var (
+	credentialFiles = []string{
+		".env", ".env.*", "*.env", ".dev.vars", "id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", "ssh_host_*_key",
+		"*.pem", "*.key", "*.p8", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.keychain-db",
+		".netrc", "_netrc", ".npmrc", ".pypirc", ".git-credentials", ".pgpass", ".my.cnf", ".htpasswd", ".vault-token", ".s3cfg", ".boto",
+		"credentials.json", ".credentials.json", "credentials.toml", "credentials.tfrc.json", "service-account*.json", "client_secret*.json",
+	}
+	// credentialPlaces are folders of credentials, and files known by their folder.
+	credentialPlaces = []string{
+		".ssh", ".aws", ".gnupg", ".kube", ".azure", ".password-store", ".config/gcloud", ".config/gh", ".config/op", "library/keychains",
+		".docker/config.json", ".cargo/credentials", ".gem/credentials", ".codex/auth.json", "opencode/auth.json", "goose/secrets.yaml",
+		".kimi/credentials", ".kimi-code/credentials", ".copilot/config.json", ".claude.json", "etc/shadow", "etc/master.passwd",
+	}
+	publicSuffixes = []string{".example", ".sample", ".template", ".pub"}
+)
+
+// Credential reports whether a path is a credential, or a folder of them.
+func Credential(target Path) bool {
+	return slices.ContainsFunc(target.Forms(), func(form string) bool {
+		name := Fold(path.Base(form))
+		if slices.Contains(publicSuffixes, path.Ext(name)) {
+			return false
+		}
+		return hasRun(form, credentialPlaces) || strings.HasPrefix(form, "/proc/") && name == "environ" ||
+			slices.ContainsFunc(credentialFiles, func(pattern string) bool { return matches(pattern, name) })
+	})
+}
+
+// HoldsCredentials reports whether searching a folder would go through the user's own stores of credentials.
+func (p *Place) HoldsCredentials(target Path) bool {
+	return slices.ContainsFunc(target.Forms(), func(form string) bool {
+		return slices.ContainsFunc([]string{".config", ".docker", ".codex", ".claude", "Library"}, func(store string) bool {
+			return disk.Within(Fold(form), Fold(path.Join(p.Home, store)))
+		})
+	})
+}
+
+// AimedAtCredential reports whether a search's file pattern singles out credentials, as ".env*" does and "*" does not.
+func AimedAtCredential(pattern string) bool {
+	if Credential(Path{Written: pattern}) || hasRun(pattern, credentialPlaces) {
+		return true
+	}
+	picks := func(name string) bool {
+		ok, _ := doublestar.Match(Fold(path.Base(pattern)), name)
+		return ok
+	}
+	return !picks("main.go") && slices.ContainsFunc([]string{".env", ".env.local", ".netrc", ".npmrc", "id_rsa", "id_ed25519", "a.pem", "a.key"}, picks)
+}

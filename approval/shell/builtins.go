@@ -1,0 +1,177 @@
+package shell
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"bezel/approval/disk"
+)
+
+// builtins are the commands that change the shell itself or hand it more code, and the shells.
+func builtins() map[string]entry {
+	return map[string]entry{
+		"cd pushd":                               {then: cd},
+		"popd":                                   {then: func(c *call) { c.result = c.st.in("").regardless() }},
+		"exit return break continue wait":        {readOnly: true, acts: "-p"},
+		"set":                                    {values: "-o", then: set},
+		"read":                                   {values: "-d -n -N -p -t -u", then: readVariables},
+		"unset mapfile readarray getopts let":    {then: func(c *call) { c.result = state{dirs: c.st.dirs, vars: map[string]string{}}.regardless() }},
+		"printf":                                 {readOnly: true, inOrder: true, acts: "-v", then: printf},
+		"source .":                               {inOrder: true, then: source},
+		"eval":                                   {inOrder: true, then: eval},
+		"trap":                                   {inOrder: true, then: trap},
+		"sh bash zsh dash ksh ash fish csh tcsh": {then: subshell},
+		"alias hash enable shopt setopt unsetopt emulate autoload zmodload bind fc export declare typeset local readonly": {
+			then: func(c *call) { c.flag(Hidden, "changes how the shell reads later commands") }},
+	}
+}
+
+func cd(c *call) {
+	target := Word{Text: unknown}
+	if home, known := c.st.vars["HOME"]; known && len(c.args.operands) == 0 && c.name == "cd" {
+		target.Text = home
+	} else if len(c.args.operands) == 1 && c.args.only("-L -P") &&
+		!strings.HasPrefix(c.args.operand(0), "+") && c.args.operand(0) != "-" {
+		target = c.args.operands[0]
+	}
+	c.touch(Looks, target)
+	path := c.r.place.LocateLiteral(c.dir(), target.Text)
+	if path.Err != nil {
+		c.result = c.st.in("").regardless()
+		return
+	}
+	// The shell applies ".." to the path as written, unless told otherwise, and falls back on the real one.
+	moved := c.st.in(path.Written)
+	if logical := disk.Real(c.r.place.Disk, path.Written); logical != path.Real {
+		c.touch(Looks, target.withText(path.Written))
+		moved = moved.or(c.st.in(path.Real))
+	} else if c.args.has("-P") {
+		moved = c.st.in(path.Real)
+	}
+	c.result = outcome{ok: moved, failed: c.st}
+	if !c.r.acted && disk.IsDir(c.r.place.Disk, path.Real) {
+		c.result.failed = moved
+	}
+	if c.Words[0].Text != c.name { // /usr/bin/cd moves only itself
+		c.result = c.st.regardless()
+	} else if c.r.place.InTree(path) {
+		c.Class = Cd
+	}
+}
+
+func set(c *call) {
+	harmless := func(w Word) bool { return among("pipefail errexit nounset xtrace +e +u +x", w.Text) }
+	switch {
+	case len(c.Words) == 1:
+		c.flag(ReadsSecret, "prints the environment, with any secrets in it")
+	case c.args.only("-e -u -x -o") && !slices.ContainsFunc(append(c.args.values("-o"), c.args.operands...), func(w Word) bool { return !harmless(w) }):
+		c.Class = Structure
+	}
+}
+
+func readVariables(c *call) {
+	c.Class = ReadOnly
+	st := c.st
+	for _, name := range c.args.operands {
+		if !syntax.ValidName(name.Text) {
+			c.flag(Hidden, "assigns something that the shell may run")
+		}
+		if !privateVariable(name.Text) {
+			c.Class = Acting
+		}
+		c.Effects = append(c.Effects, variableEffects(name.Text, Word{Text: unknown})...)
+		st = st.with(name.Text, Word{Text: unknown})
+	}
+	c.result = st.with("REPLY", Word{Text: unknown}).regardless()
+}
+
+// printf can assign a variable, through -v or a %n in its format.
+func printf(c *call) {
+	format := strings.Map(func(r rune) rune {
+		if strings.ContainsRune("-+ #0123456789.*$lh", r) {
+			return -1
+		}
+		return r
+	}, c.args.operand(0))
+	if c.Class != ReadOnly || strings.Contains(format, "%n") || strings.Contains(format, unknown) {
+		c.Class, c.result = Acting, state{dirs: c.st.dirs, vars: map[string]string{}}.regardless()
+		return
+	}
+	c.stem = 1
+}
+
+func source(c *call) {
+	if len(c.args.operands) == 0 {
+		return
+	}
+	c.runFile(c.args.operands[0])
+	c.guess(c.args.operands[1:]...)
+	c.result = c.st.forgetting().regardless()
+}
+
+// runFile records a script that an interpreter is given by name.
+func (c *call) runFile(script Word) {
+	if !script.known() || script.Text == "-" || strings.HasPrefix(filepath.Clean(script.Text), "/dev/") {
+		c.runInput()
+	}
+	c.touch(Reads, script)
+}
+
+// runInput records that a shell runs its standard input.
+func (c *call) runInput() {
+	if !c.in.quoted || strings.Contains(c.in.text, unknown) {
+		c.flag(Hidden, "feeds a shell commands that cannot be seen")
+	}
+	c.r.readNested(c.in.text, c.Command, c.Via, c.st.forgetting(), input{})
+}
+
+// runText reads a script given as a word, and reports whether all of it could be seen.
+func (c *call) runText(script Word, via *Command, st state) (outcome, bool) {
+	seen := script.known() && !script.listed
+	if !seen {
+		c.flag(Hidden, "runs a script that is known only at run time")
+	}
+	return c.r.readNested(script.Text, c.Command, via, st, c.in), seen
+}
+
+func eval(c *call) {
+	c.result, _ = c.runText(Word{Text: joined(c.args.operands)}, c.Via, c.st)
+}
+
+func trap(c *call) {
+	if len(c.args.operands) > 1 {
+		c.runText(c.args.operands[0], c.Via, c.st.forgetting().or(c.st.in("")))
+	}
+}
+
+func subshell(c *call) {
+	words := slices.Clone(c.Words[1:])
+	for i, word := range words {
+		if strings.HasPrefix(word.Text, "+") && len(word.Text) == 2 {
+			words[i].Text = "-" + word.Text[1:]
+		}
+	}
+	c.args = grammar{values: "-o -O", files: "--rcfile --init-file", inOrder: true}.parse(words)
+	c.touch(Reads, c.args.values("--rcfile --init-file")...)
+	familiar := among("sh bash zsh dash", c.name) && c.args.only("-c -l -e -u -x -o --login --noprofile --norc") &&
+		!slices.ContainsFunc(c.args.values("-o"), func(w Word) bool { return w.Text != "pipefail" })
+	switch {
+	case c.args.only("--version --help") && len(c.args.options) > 0:
+	case c.args.has("-c --command") && len(c.args.operands) > 0:
+		c.guess(c.args.operands[1:]...)
+		if _, seen := c.runText(c.args.operands[0], c.Via, c.st.forgetting()); seen && familiar {
+			c.Class = Structure
+		} else if c.args.has("-O") {
+			c.flag(Hidden, "changes how the shell reads later commands")
+		}
+	case len(c.args.operands) == 0 || c.args.has("-s"):
+		c.runInput()
+	default:
+		c.runFile(c.args.operands[0])
+		c.guess(c.args.operands[1:]...)
+		c.stem = len(c.Words) - len(c.args.operands) + 1
+	}
+}

@@ -1,0 +1,269 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"bezel/approval/disk"
+	"bezel/approval/gitrepo"
+)
+
+// gitEntry is what Bezel knows of one git subcommand. Its columns are those of entry.
+type gitEntry struct {
+	class                   Class
+	values, attached, reads string
+	runs                    string // options with which it runs another program
+	loses, what             string // options with which it loses work, and how
+	operands                role
+	then                    func(*call)
+}
+
+var gitCommands func() map[string]gitEntry
+
+func init() {
+	gitCommands = sync.OnceValue(func() map[string]gitEntry {
+		table := map[string]gitEntry{}
+		for names, row := range gitRows() {
+			for name := range strings.FieldsSeq(names) {
+				table[name] = row
+			}
+		}
+		return table
+	})
+}
+
+func gitRows() map[string]gitEntry {
+	const messages = "-m --message --author --date --trailer"
+	return map[string]gitEntry{
+		"status rev-parse": {class: SafeGit, operands: looked},
+		"add":              {class: SafeGit, reads: "--pathspec-from-file", operands: read},
+		"diff log show": {class: SafeGit, values: "-S -G -L -n --grep --author --since --until --after --before", reads: "-O", operands: read,
+			then: lineRanges},
+		"commit": {class: SafeGit, values: messages + " -C -c", attached: "-S -u", reads: "-F -t --file --template --pathspec-from-file",
+			operands: read, loses: "--amend", what: "rewrites the last commit"},
+		"branch": {values: "--sort --format --points-at", loses: "-d -D -M -C -f --delete --force", what: "drops or overwrites a branch", then: gitBranch},
+		"stash":  {values: "-m --message", then: gitStash},
+
+		"merge-base rev-list describe name-rev show-ref for-each-ref count-objects cherry shortlog show-branch version": {class: ReadOnly},
+		"ls-files ls-tree check-ignore check-attr":                        {class: ReadOnly, reads: "-X --exclude-from", operands: looked},
+		"cat-file diff-tree diff-index diff-files range-diff whatchanged": {class: ReadOnly, operands: read},
+		"blame annotate": {class: ReadOnly, values: "-L", reads: "-S --contents --ignore-revs-file", operands: read},
+		"grep":           {class: ReadOnly, values: "-e -A -B -C -m", reads: "-f", runs: "-O", then: gitGrep},
+		"fsck":           {class: ReadOnly, loses: "--lost-found", what: "writes into the repository"},
+		"reflog":         {then: verbs("show list exists", "expire delete drop", "drops the record of earlier commits")},
+		"remote":         {then: gitRemote},
+		"worktree":       {values: "-b -B", then: gitWorktree},
+		"submodule":      {then: gitSubmodule},
+		"config":         {values: "--type --default", then: gitConfig},
+		"tag":            {values: messages + " --sort --format", reads: "-F --file", loses: "-d -f --delete --force", what: "drops or overwrites a tag", then: gitTag},
+
+		"reset":    {operands: looked, loses: "--hard --merge", what: "discards uncommitted changes"},
+		"clean":    {values: "-e --exclude", then: gitClean},
+		"restore":  {values: "-s --source", then: gitRestore},
+		"checkout": {values: "-b -B --orphan", loses: "-f -p -B --force --patch --ours --theirs --pathspec-from-file", what: "overwrites working files or a branch", then: gitCheckout},
+		"switch":   {values: "-c -C --create", loses: "-f -C --force --discard-changes --force-create", what: "overwrites working files or a branch"},
+		"push":     {values: "-o --push-option", runs: "--exec", loses: "-f -d --force --force-with-lease --force-if-includes --delete --mirror --prune", what: "overwrites or deletes remote history", then: gitPush},
+		"pull":     {loses: "-r -f --rebase --force", what: "rewrites history", then: gitRemotes},
+		"fetch":    {values: "--depth", loses: "--force --update-head-ok", what: "overwrites a branch", then: gitFetch},
+		"rm":       {operands: removed, loses: "-f --force", what: "removes files with uncommitted changes", then: gitRm},
+		"mv":       {operands: role{paths: true, kind: Replaces}, loses: "-f --force", what: "overwrites a file"},
+		"gc":       {loses: "--prune", what: "drops unreachable commits"},
+
+		"read-tree checkout-index":         {loses: "-u -f --reset --force", what: "overwrites working files"},
+		"rebase filter-branch filter-repo": {values: "-x --exec", runs: "-x --exec", then: loses("rewrites history")},
+		"prune update-ref":                 {then: loses("drops or overwrites history")},
+		"merge revert cherry-pick notes":   {values: messages, reads: "-F --file"},
+		"clone":                            {values: "-b -c -o -u --branch --depth --config --origin", runs: "-c -u --config --template", then: gitRemotes},
+		"ls-remote":                        {then: gitRemotes},
+		"init":                             {values: "-b --initial-branch", runs: "--template", operands: written},
+		"apply am":                         {values: "-p", operands: read, then: gitApply},
+		"bisect":                           {then: gitBisect},
+		"difftool mergetool send-email":    {then: func(c *call) { c.flag(Hidden, "has git run another program") }},
+		"credential credential-store credential-osxkeychain credential-cache": {then: func(c *call) { c.flag(ReadsSecret, "prints a stored secret") }},
+	}
+}
+
+// lineRanges finds the file in "-L 1,9:file".
+func lineRanges(c *call) { c.gitPaths(Reads, c.args.values("-L")) }
+
+func gitBranch(c *call) {
+	if c.args.only(`-a -r -v -l -i -q -t --all --remotes --verbose --list --show-current --contains --no-contains --merged --no-merged
+		--points-at --sort --format --color --no-color --column --no-column --abbrev --no-abbrev --ignore-case --quiet --track --no-track`) {
+		c.Class = SafeGit
+	}
+}
+
+func gitTag(c *call) {
+	if (len(c.args.operands) == 0 || c.args.has("-l --list --contains --points-at")) && c.args.only("-l -n --list --sort --format --contains --points-at --merged") {
+		c.Class = ReadOnly
+	}
+}
+
+// verbs reads a subcommand whose first operand says whether it reads or loses work.
+func verbs(reading, losing, what string) func(*call) {
+	return func(c *call) {
+		switch verb := c.args.operand(0); {
+		case among(losing, verb) || strings.Contains(verb, unknown):
+			c.flag(LosesWork, what)
+		case among(reading, verb) || among(reading, "show") && verb == "" || verb == "HEAD":
+			c.Class = ReadOnly
+		}
+		if len(c.args.operands) > 0 && c.args.words[0].Text == c.args.operand(0) {
+			c.stem = 3
+		} else {
+			c.stem = 0
+		}
+	}
+}
+
+func gitStash(c *call) {
+	verbs("", "drop clear", "drops stashed work")(c)
+	if len(c.args.words) > 0 && among("list show", c.args.words[0].Text) {
+		c.Class = SafeGit
+	}
+}
+
+func gitRemote(c *call) {
+	verbs("get-url", "", "changes remotes in a way that is known only at run time")(c)
+	if len(c.args.operands) == 0 {
+		c.Class = ReadOnly
+	}
+	gitRemotes(c)
+}
+
+func gitWorktree(c *call) {
+	verbs("list", "", "changes worktrees in a way that is known only at run time")(c)
+	c.touch(Looks, c.args.operandsFrom(1)...)
+	if c.args.operand(0) == "remove" && c.args.mayHave("-f --force") || c.args.has("-B") {
+		c.flag(LosesWork, "drops a worktree's changes or a branch")
+	}
+}
+
+func gitSubmodule(c *call) {
+	verbs("status", "", "changes submodules in a way that is known only at run time")(c)
+	if at := slices.IndexFunc(c.args.words, func(w Word) bool { return w.Text == "foreach" }); at >= 0 {
+		c.runText(Word{Text: joined(grammar{inOrder: true}.parse(c.args.words[at+1:]).operands)}, c.Command, c.st.forgetting().in(""))
+		c.stem = 0
+		return
+	}
+	if c.args.mayHave("-f --force") {
+		c.flag(LosesWork, "discards a submodule's changes")
+	}
+	gitRemotes(c)
+}
+
+func gitBisect(c *call) {
+	if c.args.operand(0) == "run" {
+		c.wrap(c.args.words[1:], c.st, nil)
+		c.stem = 0
+	}
+}
+
+func gitGrep(c *call) {
+	if c.args.has("-e -f") {
+		c.gitPaths(Searches, c.args.operands)
+		return
+	}
+	c.gitPaths(Searches, c.args.operandsFrom(1))
+}
+
+func gitConfig(c *call) {
+	c.stem = 0
+	operands := c.args.operands
+	verb := c.args.operand(0)
+	if among("get list set unset edit rename-section remove-section", verb) {
+		operands = operands[1:]
+	}
+	if c.args.has("-f --file --blob") {
+		c.guess(c.args.words...)
+	}
+	if among("get list", verb) || c.args.only("--get --get-all --get-regexp -l --list --local --global --show-origin --show-scope --bool --type --default") &&
+		(c.args.has("--get --get-all --get-regexp -l --list") || len(c.args.operands) == 1 && strings.Contains(verb, ".")) {
+		if !c.args.has("-f --file --blob") {
+			c.Class = ReadOnly
+		}
+		return
+	}
+	key, value := arguments{operands: operands}.operand(0), arguments{operands: operands}.operand(1)
+	if !c.args.only("--local --add --unset --unset-all --bool --type --replace-all") || !strings.Contains(key, ".") || strings.HasSuffix(verb, "-section") ||
+		gitrepo.NamesProgram(key, value) || changesMeaning(key) || strings.Contains(key, unknown) || c.args.unsure {
+		c.flag(Controls, "changes git settings that run programs or reach beyond this repository")
+		return
+	}
+	if len(c.args.options) == 0 && key == verb {
+		c.stem = 3
+	}
+	gitRemotes(c)
+}
+
+func gitClean(c *call) {
+	if !c.args.has("-n --dry-run") || c.args.mayHave("--no-dry-run") || c.args.unsure {
+		c.flag(LosesWork, "deletes untracked files")
+	}
+}
+
+func gitRestore(c *call) {
+	if c.args.has("-S --staged") && !c.args.mayHave("-W --worktree --no-staged") && !c.args.unsure {
+		c.gitPaths(Looks, c.args.operands)
+		return
+	}
+	c.flag(LosesWork, "overwrites working files")
+	c.gitPaths(Writes, c.args.operands)
+}
+
+func gitCheckout(c *call) {
+	operands := c.args.operands
+	isFile := func(w Word) bool {
+		return strings.ContainsAny(w.Text, "*?[:") || disk.Exists(c.r.place.Disk, c.r.place.LocateLiteral(c.dir(), w.Text).Written)
+	}
+	branching := c.args.has("-b -B --orphan") && c.args.dashes < 0
+	if c.args.dashes >= 0 && c.args.dashes < len(operands) || !branching && (len(operands) > 1 || slices.ContainsFunc(operands, isFile)) {
+		c.flag(LosesWork, "overwrites working files")
+		c.gitPaths(Writes, operands)
+	}
+}
+
+func gitRm(c *call) {
+	if c.args.has("--cached") && !c.args.mayHave("--no-cached") {
+		c.Effects = slices.DeleteFunc(c.Effects, func(e Effect) bool { return e.Kind == Removes })
+	}
+}
+
+func gitApply(c *call) {
+	if !c.args.has("--check --stat --abort --continue --skip") || c.args.has("--apply") {
+		c.applyDiffs(c.args.operands)
+	}
+}
+
+func gitPush(c *call) {
+	gitRemotes(c)
+	if slices.ContainsFunc(c.args.operands, func(w Word) bool { return strings.HasPrefix(w.Text, "+") || strings.HasPrefix(w.Text, ":") }) {
+		c.flag(LosesWork, "overwrites or deletes remote history")
+	}
+}
+
+func gitFetch(c *call) {
+	gitRemotes(c)
+	if slices.ContainsFunc(c.args.operands, func(w Word) bool {
+		return strings.Contains(w.Text, ":") && !strings.Contains(w.Text, ":refs/remotes/") && (strings.HasPrefix(w.Text, "+") || c.args.has("-f"))
+	}) {
+		c.flag(LosesWork, "overwrites a branch")
+	}
+}
+
+// gitRemotes records the operands that are repositories elsewhere, by URL or by path.
+func gitRemotes(c *call) {
+	for _, word := range append(c.args.values("--repo"), c.args.operands...) {
+		host, _, scp := strings.Cut(word.Text, ":")
+		switch {
+		case strings.Contains(word.Text, "::"):
+			c.flag(Hidden, "has git run another program")
+		case c.contactURL(word):
+		case scp && strings.ContainsAny(host, ".@") && !strings.Contains(host, "/") && strings.Trim(host, "v0123456789.") != "":
+			c.contact(word.withText(host))
+		case strings.HasPrefix(word.Text, "/") || strings.HasPrefix(word.Text, "."):
+			c.touch(Names, word)
+		}
+	}
+}

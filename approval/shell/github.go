@@ -1,0 +1,160 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"bezel/approval/gitrepo"
+)
+
+func gh(c *call) {
+	c.args = grammar{
+		values: `-R -q -t -b -X -H -f -F -B -l -a -L -s -S --repo --jq --template --json --title --body --method --header --field --raw-field
+			--base --head --label --assignee --limit --state --search --hostname --cache`,
+		files: "--body-file --notes-file --input --env-file",
+	}.parse(c.Words[1:])
+	c.touch(Reads, c.args.values("--body-file --notes-file --input --env-file")...)
+	for _, host := range c.args.values("--hostname") {
+		c.contact(host)
+	}
+	group, verb := c.args.operand(0), c.args.operand(1)
+	if len(c.Words) > 2 && c.Words[1].Text == group && c.Words[2].Text == verb {
+		c.stem = 3
+	}
+	if group == "api" {
+		ghAPI(c)
+		return
+	}
+	c.touch(Reads, c.args.values("-F")...)
+	for _, word := range c.args.operands {
+		c.contactURL(word)
+	}
+	switch {
+	case group == "auth" && (verb != "status" || c.args.mayHave("-t --show-token")) || group == "config" && verb == "get":
+		c.flag(ReadsSecret, "prints or changes GitHub's token")
+	case group == "" || among("search status version help auth", group) ||
+		among("pr issue repo run release workflow label gist cache ruleset", group) && among("view list ls status diff checks watch", verb):
+		if !c.args.mayHave("--web") && !ghFilterReadsEnvironment(c) {
+			c.Class = ReadOnly
+		}
+	case verb == "clone" || verb == "download":
+		c.guess(c.Words[3:]...)
+	case among("pr issue", group) && among("create comment review reopen ready", verb):
+		c.remote("comments on or opens something in", "comment", c.repository())
+	case among("pr issue", group) && among("merge close checkout", verb) || group == "repo" && verb == "create":
+		if verb == "checkout" && c.args.mayHave("-f --force") {
+			c.flag(LosesWork, "overwrites a branch")
+		}
+		c.remote("runs "+group+" "+verb+" in", verb, c.repository())
+	default:
+		c.guess(c.args.operandsFrom(2)...)
+		c.flag(Remote, "changes something on GitHub")
+		if among("alias extension ext config codespace secret ssh-key", group) || verb == "delete" {
+			c.stem = 0
+		}
+	}
+}
+
+func ghFilterReadsEnvironment(c *call) bool {
+	return slices.ContainsFunc(c.args.values("-q --jq"), func(w Word) bool { return strings.Contains(w.Text, "$ENV") || hasName(w.Text, "env") })
+}
+
+func ghAPI(c *call) {
+	c.stem = 0
+	route := strings.TrimPrefix(c.args.operand(1), "/")
+	if len(c.args.operands) > 1 {
+		c.contactURL(c.args.operands[1])
+	}
+	fields := c.args.values("-f -F --field --raw-field")
+	for _, field := range c.args.values("-F --field") {
+		if _, file, ok := strings.Cut(field.Text, "=@"); ok {
+			c.touch(Reads, field.withText(file))
+		}
+	}
+	method := "GET"
+	if len(fields) > 0 || c.args.has("--input") {
+		method = "POST"
+	}
+	for _, given := range c.args.values("-X --method") {
+		method = strings.ToUpper(given.Text)
+	}
+	queries := route == "graphql" && !c.args.has("--input") && !slices.ContainsFunc(fields, func(w Word) bool {
+		return strings.Contains(strings.ToLower(w.Text), "mutation") || strings.HasPrefix(w.Text, "query=@") ||
+			!w.known() && (strings.HasPrefix(w.Text, "query=") || w.maybeOption())
+	})
+	overrides := slices.ContainsFunc(c.args.values("-H --header"), func(w Word) bool {
+		return !strings.HasPrefix(strings.ToLower(w.Text), "accept:") && !strings.HasPrefix(strings.ToLower(w.Text), "x-github-api-version:")
+	})
+	parts := strings.Split(route, "/")
+	switch {
+	case c.args.unsure || overrides:
+		c.flag(Remote, "calls GitHub in a way that is known only at run time")
+	case method == "GET" || queries:
+		if !ghFilterReadsEnvironment(c) && !c.Has(Contacts) {
+			c.Class = ReadOnly
+		}
+	case method == "POST" && len(parts) > 3 && parts[0] == "repos" && among("pulls issues", parts[3]) && !strings.ContainsAny(route, "?#%"+unknown) &&
+		!slices.Contains(parts, "..") && among("pulls issues comments replies reviews", parts[len(parts)-1]):
+		repository := parts[1] + "/" + parts[2]
+		if strings.ContainsAny(repository, "{:") {
+			repository = c.repository()
+		}
+		c.remote("comments on or opens something in", "comment", repository)
+	default:
+		c.flag(Remote, "changes something on GitHub")
+	}
+}
+
+// remote records a change that one answer may cover for the run, if its repository is known.
+func (c *call) remote(what, action, repository string) {
+	if repository == "" || strings.Contains(repository, unknown) || c.args.unsure {
+		c.flag(Remote, what+" a repository that cannot be told")
+		return
+	}
+	repository = strings.ToLower(repository)
+	c.Effects = append(c.Effects, Effect{Kind: Remote, Text: what + " " + repository, Grant: action + " in " + repository})
+}
+
+// repository returns the repository that gh would pick now.
+func (c *call) repository() string {
+	for _, word := range c.args.operands {
+		if strings.Contains(word.Text, "://") {
+			return repositoryName(word.Text)
+		}
+	}
+	if given := c.args.values("-R --repo"); len(given) > 0 {
+		return repositoryName(given[len(given)-1].Text)
+	}
+	repo, found, _ := gitrepo.Find(c.r.place.Disk, c.Dir.Real)
+	if !found || c.Dir.Err != nil {
+		return ""
+	}
+	urls, order := map[string]string{}, []string{"upstream", "github", "origin"}
+	for _, setting := range gitrepo.Settings(c.r.place.Disk, c.r.place.Home, repo.Files()...) {
+		switch {
+		case setting.Section != "remote":
+		case setting.Name == "url":
+			urls[setting.Subsection], order = setting.Value, append(order, setting.Subsection)
+		case setting.Name == "gh-resolved" && setting.Value == "base":
+			order = append([]string{setting.Subsection}, order...)
+		case setting.Name == "gh-resolved":
+			return setting.Value
+		}
+	}
+	for _, name := range order {
+		if url, ok := urls[name]; ok {
+			return repositoryName(url)
+		}
+	}
+	return ""
+}
+
+// repositoryName reduces a URL or "[host/]owner/name" to the latter, leaving out github.com.
+func repositoryName(address string) string {
+	if _, rest, ok := strings.Cut(address, "://"); ok {
+		address = rest
+	}
+	address = strings.Replace(address[strings.LastIndex(address, "@")+1:], ":", "/", 1)
+	parts := strings.Split(strings.TrimSuffix(address, ".git"), "/")
+	return strings.TrimPrefix(strings.Join(parts[:min(3, len(parts))], "/"), "github.com/")
+}

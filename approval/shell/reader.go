@@ -1,0 +1,183 @@
+package shell
+
+import (
+	"fmt"
+	"io"
+	"runtime"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"bezel/approval/paths"
+)
+
+// reader holds what is gathered while one line is read.
+type reader struct {
+	place  *paths.Place
+	script *Script
+
+	text   string   // the script in hand: the line, or one quoted within it
+	outer  *Span    // where in the line that quoted script stands
+	via    *Command // the wrapper that runs it
+	depth  int
+	budget int // what is left for commands, words and folder entries, which loops and globs multiply
+
+	acted bool     // an earlier command may have changed the disk
+	moved bool     // an earlier command moved files, perhaps into a disposable folder
+	links []string // links that earlier commands make
+}
+
+// limit is the panic that abandons a line past one of the limits.
+type limit string
+
+// Read reads a line that starts in dir.
+func Read(line, dir string, place *paths.Place) (script *Script) {
+	script = &Script{}
+	r := &reader{place: place, script: script, budget: 50_000 + 4*len(line)}
+	defer func() {
+		// The expander panics on some malformed patterns, which makes a line as unreadable as a syntax error does.
+		if cause := recover(); cause != nil {
+			if past, ok := cause.(limit); ok {
+				script.TooLarge = string(past)
+			}
+			script.Plain = false
+			r.flag(Span{0, len(line)}, Hidden, fmt.Sprintf("cannot be read: %v", cause))
+		}
+	}()
+	if len(line) > MaxLine {
+		panic(limit("the line is longer than 1 MiB"))
+	}
+	r.readScript(line, newState(dir, place), input{})
+	return script
+}
+
+// readScript reads the line or a script within it. A shell runs the statements before a syntax error, so they count.
+func (r *reader) readScript(text string, st state, in input) outcome {
+	outerText := r.text
+	r.text = text
+	defer func() { r.text = outerText }()
+	whole := r.span(0, len(text))
+	statements, err := parse(text)
+	result := r.statements(statements, st, in)
+	switch {
+	case err != nil:
+		r.flag(whole, Hidden, "does not parse: "+err.Error())
+	case strings.ContainsAny(text, "\r\x00"):
+		r.flag(whole, Hidden, "holds a carriage return or text known only at run time, which shells split differently")
+	case r.outer == nil:
+		r.script.Plain = len(statements) == 1 && plainStatement(statements[0]) && !strings.Contains(text[:statements[0].Pos().Offset()], "#")
+	}
+	return result
+}
+
+// readNested reads a script that a command was given as text.
+func (r *reader) readNested(text string, by *Command, via *Command, st state, in input) outcome {
+	outer, outerVia := r.outer, r.via
+	r.outer, r.via = &by.Span, via
+	defer func() { r.outer, r.via = outer, outerVia }()
+	r.spend(len(text) / 8)
+	return r.readScript(strings.ReplaceAll(text, unknown, "${UNKNOWN}"), st, in)
+}
+
+func parse(text string) ([]*syntax.Stmt, error) {
+	var statements []*syntax.Stmt
+	parser := syntax.NewParser(syntax.KeepComments(true))
+	file, err := parser.Parse(&shallowReader{text: text}, "")
+	if file != nil {
+		statements = file.Stmts
+	}
+	if err != nil {
+		return statements, err
+	}
+	return statements, commentTrap(file)
+}
+
+// commentTrap finds a comment that ends in a backslash. The parser joins the next line to the command; bash does not.
+func commentTrap(file *syntax.File) error {
+	for node := range syntax.Preorder(file) {
+		if comment, ok := node.(*syntax.Comment); ok && strings.HasSuffix(strings.TrimRight(comment.Text, "\r\n"), `\`) {
+			return fmt.Errorf("%s: a comment ends in a backslash", comment.Pos())
+		}
+	}
+	return nil
+}
+
+// shallowReader feeds the parser, and stops it when it has recursed too far: it has no limit of its own,
+// and a stack overflow cannot be recovered from.
+type shallowReader struct {
+	text string
+	at   int
+}
+
+func (s *shallowReader) Read(buffer []byte) (int, error) {
+	const maxFrames = 50 * MaxDepth
+	if s.at > 0 && runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
+		panic(tooDeep)
+	}
+	if s.at == len(s.text) {
+		return 0, io.EOF
+	}
+	n := copy(buffer, s.text[s.at:])
+	s.at += n
+	return n, nil
+}
+
+const tooDeep = limit("the line is nested more than 200 levels deep")
+
+// descend counts a level of nesting; the caller defers the result.
+func (r *reader) descend() (ascend func()) {
+	if r.depth++; r.depth > MaxDepth+1 {
+		panic(tooDeep)
+	}
+	return func() { r.depth-- }
+}
+
+func (r *reader) spend(steps int) {
+	if r.budget -= steps; r.budget < 0 {
+		panic("it expands to too much")
+	}
+}
+
+func (r *reader) span(start, end int) Span {
+	if r.outer != nil {
+		return *r.outer
+	}
+	return Span{start, end}
+}
+
+func (r *reader) spanOf(node syntax.Node) Span { return r.span(offsets(r.text, node)) }
+
+func (r *reader) source(node syntax.Node) string {
+	start, end := offsets(r.text, node)
+	return r.text[start:end]
+}
+
+func offsets(text string, node syntax.Node) (start, end int) {
+	end = min(int(node.End().Offset()), len(text))
+	return min(int(node.Pos().Offset()), end), end
+}
+
+func (r *reader) add(command *Command) *Command {
+	r.spend(1)
+	r.script.Commands = append(r.script.Commands, command)
+	return command
+}
+
+// flag records a piece of syntax that has one effect.
+func (r *reader) flag(span Span, kind EffectKind, why string) {
+	r.script.Commands = append(r.script.Commands, &Command{Span: span, Via: r.via, Effects: []Effect{{Kind: kind, Text: why}}})
+}
+
+// plainStatement reports whether a statement is one invocation and nothing else.
+func plainStatement(statement *syntax.Stmt) bool {
+	call, ok := statement.Cmd.(*syntax.CallExpr)
+	if !ok || len(call.Assigns)+len(statement.Redirs) > 0 || statement.Negated || statement.Semicolon.IsValid() {
+		return false
+	}
+	for i, word := range call.Args {
+		if _, message := heredocText(word); !plainWord(word) && (!message || i != 3 || len(call.Args) != 4 || call.Args[2].Lit() != "-m") {
+			return false
+		}
+	}
+	return true
+}

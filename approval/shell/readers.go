@@ -1,0 +1,181 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"bezel/approval/paths"
+	"bezel/approval/secrets"
+)
+
+// readers are the programs that only read, given the right options. Both the GNU and the BSD forms are covered.
+func readers() map[string]entry {
+	return map[string]entry{
+		"echo true false : sleep pwd whoami id uname arch nproc uptime sw_vers basename dirname expr seq tr which whereis type": {readOnly: true},
+		"cat tac rev nl od hexdump strings cksum md5 md5sum sha1sum sha256sum sha512sum shasum cmp comm fold expand unexpand zcat": {
+			readOnly: true, operands: read},
+		"head tail":            {readOnly: true, values: "-n -c --lines --bytes", operands: read},
+		"wc":                   {readOnly: true, acts: "--files0-from", operands: read},
+		"cut":                  {readOnly: true, values: "-d -f -c -b --delimiter --fields", operands: read},
+		"paste":                {readOnly: true, values: "-d --delimiters", operands: read},
+		"column join":          {readOnly: true, attached: "-s", operands: read},
+		"base64":               {readOnly: true, attached: "-i", writes: "-o --output", operands: read, then: readsOption("-i --input")},
+		"sort":                 {readOnly: true, values: "-k -t -S --key --field-separator", writes: "-o --output -T --temporary-directory", acts: "--compress-program --files0-from", operands: read},
+		"uniq":                 {readOnly: true, values: "-f -s -w", then: secondIsOutput},
+		"xxd":                  {readOnly: true, values: "-l -s -c -g -o -n", acts: "-r", then: secondIsOutput},
+		"diff":                 {readOnly: true, values: "-I -x -L --exclude --label", reads: "-X --exclude-from --from-file --to-file", operands: role{paths: true, kind: Searches}},
+		"file":                 {readOnly: true, reads: "-f -m --files-from --magic-file", acts: "-C --compile", operands: looked},
+		"ls":                   {readOnly: true, values: "--ignore --sort --time-style", operands: looked},
+		"du":                   {readOnly: true, values: "-d --max-depth --exclude", reads: "--files0-from -X", operands: looked},
+		"df realpath readlink": {readOnly: true, operands: looked},
+		"stat":                 {readOnly: true, values: "-c -f --format --printf", operands: looked},
+		"tree":                 {readOnly: true, values: "-L -I -P", writes: "-o", acts: "-R --fromfile", operands: looked},
+		"date":                 {readOnly: true, values: "-d -v --date", attached: "-I", reads: "-f --file", acts: "-s --set", then: onlyFormats},
+		"grep egrep fgrep": {readOnly: true, values: "-e -m -A -B -d -D --regexp --max-count --after-context --before-context --exclude --exclude-dir",
+			attached: "-C", reads: "-f --exclude-from", aims: "--include", then: grep},
+		"rg": {readOnly: true, values: "-e -m -A -B -C -t -T -r -j -M -E -d --regexp --max-count --context --type --type-not --replace --max-depth --sort --color",
+			reads: "-f --ignore-file", aims: "-g --glob --iglob", acts: "--pre --hostname-bin -z --search-zip", then: grep},
+		"fd fdfind": {readOnly: true, values: "-e -t -d -E --extension --type --max-depth --exclude", reads: "--search-path --base-directory",
+			acts: "-x -X -l --exec --exec-batch", leading: 1, operands: looked, then: fd},
+		"jq":            {readOnly: true, then: jq},
+		"yq":            {readOnly: true, values: "-o -p -I", reads: "--from-file", acts: "-i -s --inplace --in-place --split-exp", then: yq},
+		"find":          {then: find},
+		"sed gsed":      {values: "-e --expression", attached: "-i -I", reads: "-f --file", then: sed},
+		"awk gawk mawk": {values: "-F -v", reads: "-f --file", inOrder: true, then: awk},
+		"test [":        {readOnly: true, then: test},
+		"printenv":      {then: printenv},
+	}
+}
+
+func readsOption(list string) func(*call) {
+	return func(c *call) { c.touch(Reads, c.args.values(list)...) }
+}
+
+func secondIsOutput(c *call) {
+	c.touch(Reads, c.args.operands[:min(1, len(c.args.operands))]...)
+	if len(c.args.operands) > 1 {
+		c.Class = Acting
+		c.touch(Writes, c.args.operands[1:]...)
+	}
+}
+
+// onlyFormats catches "date 0101", which sets the clock.
+func onlyFormats(c *call) {
+	if slices.ContainsFunc(c.args.operands, func(w Word) bool { return !strings.HasPrefix(w.Text, "+") }) {
+		c.Class = Acting
+	}
+}
+
+func grep(c *call) {
+	rest := entry{leading: 1, operands: searched}
+	for _, o := range c.args.options {
+		switch {
+		case among("-e -f --files --type-list", o.name) || named("--regexp --file", o.name):
+			rest.leading = 0
+			if strings.HasPrefix(o.name, "--f") && o.value != nil {
+				c.touch(Reads, *o.value)
+			}
+		case among("-C --context", o.name) && o.value == nil && strings.Trim(c.args.operand(0), "0123456789") == "" && len(c.args.operands) > 1:
+			c.args.operands = c.args.operands[1:]
+		}
+	}
+	if len(c.args.operands) > 0 && c.args.operands[0].maybeOption() && len(c.args.operands) == 1 {
+		c.Class = Acting
+	}
+	rest.touchOperands(c)
+	if c.Class == ReadOnly && c.name != "rg" {
+		c.stem = 1
+	}
+}
+
+func fd(c *call) {
+	if c.args.mayHave("-x -X --exec --exec-batch") {
+		c.flag(Hidden, "runs a command on files that are known only at run time")
+	}
+}
+
+func jq(c *call) {
+	var rest []Word
+	for words := c.Words[1:]; len(words) > 0; words = words[1:] {
+		switch name := words[0].Text; {
+		case len(words) > 2 && among("--slurpfile --rawfile --argfile", name):
+			c.touch(Reads, words[2])
+			words = words[2:]
+		case len(words) > 2 && among("--arg --argjson", name) && !words[1].splits && !words[2].splits:
+			words = words[2:]
+		default:
+			rest = append(rest, words[0])
+		}
+	}
+	c.args = grammar{values: "--indent", files: "-L"}.parse(rest)
+	entry{leading: 1, replaces: "-f --from-file", operands: read}.touchOperands(c)
+	c.stem = 1
+	if filter := c.args.operand(0); strings.Contains(filter, "$ENV") || hasName(filter, "env") {
+		c.flag(ReadsSecret, "prints the environment, with any secrets in it")
+	} else if c.args.has("-f --from-file -L") || hasName(filter, "import") || hasName(filter, "include") || strings.HasPrefix(filter, unknown) {
+		c.Class = Acting
+	}
+}
+
+func yq(c *call) {
+	if among("e eval ea eval-all", c.args.operand(0)) {
+		c.args.operands = c.args.operands[1:]
+	}
+	filter := c.args.operand(0)
+	if strings.Contains(filter, "load") || strings.Contains(filter, "env") || strings.Contains(filter, "system") || strings.Contains(filter, unknown) {
+		c.Class = Acting
+	}
+	files := entry{leading: min(1, len(c.args.operands)-1), operands: read} // a lone operand may be a file
+	if c.args.has("-i --inplace --in-place") {
+		files.operands = written
+	}
+	if len(c.args.operands) > 0 {
+		files.touchOperands(c)
+	}
+}
+
+// hasName reports whether a filter uses a bare name, as opposed to a field or a longer word.
+func hasName(filter, name string) bool {
+	return slices.Contains(strings.FieldsFunc(filter, func(c rune) bool {
+		return c != '.' && c != '_' && c != '"' && (c|0x20 < 'a' || c|0x20 > 'z')
+	}), name) || strings.Contains(" "+strings.NewReplacer("|", " ", "(", " ", "[", " ", ":", " ", ",", " ").Replace(filter), " "+name+".")
+}
+
+func test(c *call) {
+	words := c.Words[1:]
+	for i, word := range words {
+		switch {
+		case among("-v -R", word.Text) || word.splits:
+			c.Class = Acting // bash evaluates a subscript in the name
+		case among("-e -f -d -r -w -x -s -L -h", word.Text) && i+1 < len(words):
+			c.touch(Looks, words[i+1])
+		}
+	}
+}
+
+func printenv(c *call) {
+	if len(c.args.operands) == 0 || slices.ContainsFunc(c.args.operands, func(w Word) bool { return !w.known() || secrets.Variable(w.Text) }) {
+		c.flag(ReadsSecret, "prints the environment, with any secrets in it")
+		return
+	}
+	c.Class = ReadOnly
+}
+
+// listsFiles reports whether a command prints only names of files that it found, none singled out as a credential.
+func listsFiles(command *Command) bool {
+	has := func(list string) bool {
+		return slices.ContainsFunc(command.Words, func(w Word) bool { return among(list, w.Text) })
+	}
+	if command.Class != ReadOnly || slices.ContainsFunc(command.Words[1:], func(w Word) bool { return paths.AimedAtCredential(w.Text) }) {
+		return false
+	}
+	switch programName(command.Words[0]) {
+	case "find":
+		return !has("-printf -ls")
+	case "git":
+		return has("ls-files") && !has("--format")
+	case "grep", "rg":
+		return has("-l -rl -lr -rIl -ril -rli -Rl --files --files-with-matches")
+	}
+	return false
+}

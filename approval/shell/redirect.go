@@ -1,0 +1,120 @@
+package shell
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// redirections records a statement's redirections as a command of their own, and returns its standard input.
+func (r *reader) redirections(statement *syntax.Stmt, st state, in input) input {
+	for _, redirect := range statement.Redirs {
+		r.embedded(redirect.Word, st)
+		switch redirect.Op {
+		case syntax.Hdoc, syntax.DashHdoc:
+			in = input{fed: true, quoted: true, text: r.heredoc(redirect, st)}
+			continue
+		case syntax.WordHdoc:
+			word := r.value(redirect.Word, st, st.dirs[0])
+			r.noteSecret(redirect, word)
+			in = input{fed: true, quoted: true, text: word.Text}
+			continue
+		case syntax.RdrIn, syntax.RdrInOut, syntax.DplIn:
+			in = input{fed: true}
+		}
+		for _, dir := range st.dirs {
+			r.redirection(redirect, st, dir)
+		}
+	}
+	return in
+}
+
+func (r *reader) redirection(redirect *syntax.Redirect, st state, dir string) {
+	c := r.newCall(&Command{Span: r.spanOf(redirect), Via: r.via, Class: Structure}, st.in(dir), input{})
+	if redirect.N != nil && strings.HasPrefix(redirect.N.Value, "{") {
+		c.flag(Opaque, "assigns a variable by a redirection")
+	}
+	for _, target := range r.expand(redirect.Word, st, dir) {
+		copies := redirect.Op == syntax.DplIn || redirect.Op == syntax.DplOut
+		if copies && strings.Trim(target.Text, "0123456789-") == "" {
+			continue
+		}
+		if redirect.Op == syntax.RdrIn || redirect.Op == syntax.DplIn {
+			c.touch(Reads, target.withText(dashIsFile(target.Text)))
+			continue
+		}
+		// The disk that the rest of the line is judged against would no longer be the one that it runs on.
+		if name := filepath.Base(target.Text); strings.HasPrefix(name, "-") || strings.EqualFold(name, "HEAD") || strings.HasPrefix(target.Text, "!") {
+			c.flag(Opaque, "writes a file named "+name+", which could pass for an option or part of a repository")
+		}
+		c.touch(Writes, target)
+	}
+	for i := range c.Effects {
+		c.Effects[i].Redirect = true
+	}
+	if len(c.Effects) > 0 {
+		c.Wide = []string{wideText(r.source(redirect))}
+		r.add(c.Command)
+	}
+}
+
+func dashIsFile(name string) string {
+	if name == "-" {
+		return "./-"
+	}
+	return name
+}
+
+func (r *reader) heredoc(redirect *syntax.Redirect, st state) string {
+	if redirect.Hdoc == nil {
+		return ""
+	}
+	if quotedDelimiter(redirect) {
+		return redirect.Hdoc.Lit()
+	}
+	r.embedded(redirect.Hdoc, st)
+	var word Word
+	var text strings.Builder
+	unescape := strings.NewReplacer(`\$`, "$", "\\`", "`", `\\`, `\`, "\\\n", "")
+	for _, part := range substitute(redirect.Hdoc.Parts, st, st.dirs[0], true, &word) {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			text.WriteString(unescape.Replace(part.Value))
+		case *syntax.SglQuoted:
+			text.WriteString(part.Value)
+		}
+	}
+	r.noteSecret(redirect, word)
+	return text.String()
+}
+
+func (r *reader) noteSecret(node syntax.Node, word Word) {
+	if word.secret != "" {
+		r.flag(r.spanOf(node), ReadsSecret, "reads the secret in $"+word.secret)
+	}
+}
+
+// output says what is known of the text that a statement, just read into commands, sends down a pipe.
+func (r *reader) output(statement *syntax.Stmt, commands []*Command) input {
+	piped := input{fed: true}
+	if _, simple := statement.Cmd.(*syntax.CallExpr); !simple || len(commands) == 0 {
+		return piped
+	}
+	last := commands[len(commands)-1]
+	if len(last.Words) == 0 {
+		return piped
+	}
+	switch programName(last.Words[0]) {
+	case "echo", "printf":
+		words := slices.DeleteFunc(slices.Clone(last.Words[1:]), func(w Word) bool { return among(`-n -e %s %s\n`, w.Text) })
+		piped.text = strings.ReplaceAll(joined(words), `\n`, "\n")
+	case "cat":
+		if len(statement.Redirs) > 0 && statement.Redirs[0].Hdoc != nil {
+			piped.text = statement.Redirs[0].Hdoc.Lit()
+		}
+	}
+	piped.listed = listsFiles(last)
+	return piped
+}

@@ -1,0 +1,195 @@
+package shell
+
+import (
+	"io/fs"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+
+	"bezel/approval/secrets"
+)
+
+// unknown stands in a word for text that is known only at run time. No real argument can hold it.
+const unknown = "\x00"
+
+// Word is one argument as a program would receive it.
+type Word struct {
+	Text string
+
+	source  string // as typed; empty for the further fields of one typed word
+	narrow  string
+	dynamic bool // came from a variable or a substitution
+	braces  bool
+	heredoc bool // is "$(cat <<'EOF' … EOF)"
+	splits  bool // may become any number of arguments
+	listed  bool // stands for the files that a search finds
+	secret  string
+}
+
+func (w Word) known() bool { return !strings.Contains(w.Text, unknown) }
+
+// maybeOption reports whether a word could turn out to be an option that cannot be seen.
+func (w Word) maybeOption() bool {
+	name, _, _ := strings.Cut(w.Text, "=")
+	return w.splits || strings.HasPrefix(w.Text, unknown) || strings.HasPrefix(name, "-") && strings.Contains(name, unknown)
+}
+
+func (w Word) withText(text string) Word {
+	w.Text = text
+	return w
+}
+
+func (w Word) show() string { return strings.ReplaceAll(w.Text, unknown, "…") }
+
+// expand turns a typed word into arguments: quotes, braces, "~", known variables and globs.
+func (r *reader) expand(word *syntax.Word, st state, dir string) []Word {
+	model := Word{source: r.source(word), narrow: narrowWord(r.text, word), braces: hasBraces(word)}
+	if text := word.Lit(); text != "" && !strings.ContainsAny(text, `\*?[{~`) {
+		return []Word{model.withText(text)}
+	}
+	_, model.heredoc = heredocText(word)
+	config := &expand.Config{Env: environment(st, dir), GlobStar: true, ReadDir2: func(name string) ([]fs.DirEntry, error) {
+		entries, err := r.place.Disk.ReadDir(name)
+		r.spend(1 + len(entries)/4)
+		return entries, err
+	}}
+	if dir == "" {
+		config.ReadDir2 = nil
+	}
+	var fields []Word
+	for text, err := range expand.FieldsSeq(config, &syntax.Word{Parts: substitute(word.Parts, st, dir, false, &model)}) {
+		if err != nil {
+			return append(fields, model.withText(unknown))
+		}
+		r.spend(1)
+		fields = append(fields, model.withText(text))
+		model.source, model.narrow = "", ""
+	}
+	return fields
+}
+
+// value expands a word where the shell neither splits nor globs: an assignment's value or a here-string.
+func (r *reader) value(word *syntax.Word, st state, dir string) Word {
+	var result Word
+	if word == nil {
+		return result
+	}
+	quoted := &syntax.Word{Parts: substitute(word.Parts, st, dir, true, &result)}
+	fields, err := expand.Fields(&expand.Config{Env: environment(st, dir)}, quoted)
+	if err != nil || len(fields) > 1 || hasBraces(word) {
+		return result.withText(unknown)
+	}
+	return result.withText(strings.Join(fields, ""))
+}
+
+// environment answers the expander's own look-ups: home folders for "~", and the folder that globs start in.
+func environment(st state, dir string) expand.Environ {
+	return expand.FuncEnviron(func(name string) string {
+		home, known := st.vars["HOME"]
+		switch {
+		case name == "HOME" && known && home != "":
+			return home
+		case name == "PWD":
+			return dir
+		case strings.HasPrefix(name, "HOME"): // "~name", "~+" and "~-" too
+			return unknown
+		}
+		return ""
+	})
+}
+
+// substitute replaces each expansion by its value, or by unknown, and notes in word what it met.
+func substitute(parts []syntax.WordPart, st state, dir string, quoted bool, word *Word) []syntax.WordPart {
+	replaced := make([]syntax.WordPart, len(parts))
+	for i, part := range parts {
+		text := unknown
+		switch part := part.(type) {
+		case *syntax.Lit, *syntax.SglQuoted:
+			replaced[i] = part
+			continue
+		case *syntax.DblQuoted:
+			replaced[i] = &syntax.DblQuoted{Parts: substitute(part.Parts, st, dir, true, word)}
+			continue
+		case *syntax.ParamExp:
+			text = variable(part, st, dir, quoted, word)
+		case *syntax.CmdSubst:
+			if message, ok := catText(part); ok && quoted {
+				text = message
+			}
+			word.splits = word.splits || !quoted
+		case *syntax.ProcSubst:
+			text = "/dev/fd/63"
+		case *syntax.ArithmExp:
+			text = "0" + unknown
+		}
+		word.dynamic = true
+		replaced[i] = &syntax.SglQuoted{Value: text}
+	}
+	return replaced
+}
+
+func variable(part *syntax.ParamExp, st state, dir string, quoted bool, word *Word) string {
+	if part.Param == nil {
+		return unknown
+	}
+	name := part.Param.Value
+	value, known := st.vars[name]
+	if name == "PWD" && dir != "" && !known {
+		value, known = dir, true
+	}
+	if !known && secrets.Variable(name) && !part.Length {
+		word.secret = name
+	}
+	bare := !part.Excl && !part.Length && part.Index == nil && part.Slice == nil && part.Repl == nil && part.Exp == nil
+	switch {
+	case part.Length || bare && strings.Contains("?$#!", name):
+		return "0" + unknown
+	// Unquoted, bash would split and glob such a value and zsh would not.
+	case known && bare && (quoted || value != "" && !strings.ContainsAny(value, " \t\n*?[")):
+		return value
+	}
+	word.splits = word.splits || !quoted || name == "@" || part.Index != nil || part.Excl
+	return unknown
+}
+
+func hasBraces(word *syntax.Word) bool {
+	copied := &syntax.Word{Parts: slices.Clone(word.Parts)}
+	return syntax.SplitBraces(copied) && slices.ContainsFunc(copied.Parts, func(part syntax.WordPart) bool {
+		_, ok := part.(*syntax.BraceExp)
+		return ok
+	})
+}
+
+// plainWord reports whether a word is only text, quoted or not.
+func plainWord(word *syntax.Word) bool {
+	for node := range syntax.Preorder(word) {
+		switch node.(type) {
+		case *syntax.Word, *syntax.Lit, *syntax.SglQuoted, *syntax.DblQuoted:
+		default:
+			return false
+		}
+	}
+	return !hasBraces(word)
+}
+
+func texts(words []Word) []string {
+	list := make([]string, len(words))
+	for i, word := range words {
+		list[i] = word.Text
+	}
+	return list
+}
+
+func joined(words []Word) string { return strings.Join(texts(words), " ") }
+
+// among reports whether name is one of a list of names separated by white space.
+func among(list, name string) bool {
+	for item := range strings.FieldsSeq(list) {
+		if item == name {
+			return true
+		}
+	}
+	return false
+}
