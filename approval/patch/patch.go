@@ -68,3 +68,12 @@ func fits(action Action, line string) bool {
 	}
 	return action == Update && (strings.ContainsRune(" +-", rune(line[0])) || strings.HasPrefix(line, "@@"))
 }
+
+// Content returns the text of a file that the patch adds.
+func (f File) Content() string {
+	var text strings.Builder
+	for _, line := range f.Lines {
+		text.WriteString(strings.TrimPrefix(line, "+") + "\n")
+	}
+	return text.String()
+}

@@ -157,6 +157,9 @@ func (p *Place) GitSettings() []gitrepo.Setting {
 // Show spells a path as a person would: from the tree, or from home.
 func (p *Place) Show(path string) string {
 	if relative, ok := p.Relative(p.Tree, path); ok {
+		if strings.HasPrefix(relative, "~") { // a folder of that name is not home
+			return "./" + relative
+		}
 		return relative
 	}
 	if relative, ok := disk.Below(p.Home, path); ok {

@@ -30,7 +30,7 @@ func builtins() map[string]entry {
 }
 
 func cd(c *call) {
-	target := Word{Text: unknown}
+	target := Word{Text: Unknown}
 	if home, known := c.st.vars["HOME"]; known && len(c.args.operands) == 0 && c.name == "cd" {
 		target.Text = home
 	} else if len(c.args.operands) == 1 && c.args.only("-L -P") &&
@@ -82,10 +82,10 @@ func readVariables(c *call) {
 		if !privateVariable(name.Text) {
 			c.Class = Acting
 		}
-		c.Effects = append(c.Effects, variableEffects(name.Text, Word{Text: unknown})...)
-		st = st.with(name.Text, Word{Text: unknown})
+		c.Effects = append(c.Effects, variableEffects(name.Text, Word{Text: Unknown})...)
+		st = st.with(name.Text, Word{Text: Unknown})
 	}
-	c.result = st.with("REPLY", Word{Text: unknown}).regardless()
+	c.result = st.with("REPLY", Word{Text: Unknown}).regardless()
 }
 
 // printf can assign a variable, through -v or a %n in its format.
@@ -96,7 +96,7 @@ func printf(c *call) {
 		}
 		return r
 	}, c.args.operand(0))
-	if c.Class != ReadOnly || strings.Contains(format, "%n") || strings.Contains(format, unknown) {
+	if c.Class != ReadOnly || strings.Contains(format, "%n") || strings.Contains(format, Unknown) {
 		c.Class, c.result = Acting, state{dirs: c.st.dirs, vars: map[string]string{}}.regardless()
 		return
 	}
@@ -122,7 +122,7 @@ func (c *call) runFile(script Word) {
 
 // runInput records that a shell runs its standard input.
 func (c *call) runInput() {
-	if !c.in.quoted || strings.Contains(c.in.text, unknown) {
+	if !c.in.quoted || strings.Contains(c.in.text, Unknown) {
 		c.flag(Hidden, "feeds a shell commands that cannot be seen")
 	}
 	c.r.readNested(c.in.text, c.Command, c.Via, c.st.forgetting(), input{})

@@ -210,7 +210,7 @@ func (c *call) contactURL(word Word) bool {
 	case ok && strings.EqualFold(scheme, "file"):
 		name, err := url.PathUnescape(strings.TrimPrefix(rest, "localhost"))
 		if err != nil {
-			name = unknown
+			name = Unknown
 		}
 		c.touch(Names, word.withText(name))
 	case ok && !strings.ContainsAny(scheme, " /\"'("):
@@ -229,7 +229,7 @@ func (c *call) contact(word Word) {
 	if end := strings.IndexAny(authority, "/?#"); end >= 0 {
 		authority = authority[:end]
 	}
-	if strings.ContainsAny(authority, unknown+`\{`) || word.splits {
+	if strings.ContainsAny(authority, Unknown+`\{`) || word.splits {
 		c.flag(Opaque, "contacts a host that is known only at run time")
 		return
 	}

@@ -124,7 +124,7 @@ func dd(c *call) {
 		case name == "if":
 			c.touch(Reads, word.withText(file))
 		case name == "of" || !word.known():
-			c.touch(Writes, word.withText(file+strings.Repeat(unknown, strings.Count(name, unknown))))
+			c.touch(Writes, word.withText(file+strings.Repeat(Unknown, strings.Count(name, Unknown))))
 		}
 	}
 }

@@ -156,13 +156,13 @@ func (r *reader) forLoop(node *syntax.ForClause, st state, in input) state {
 	}
 	name := loop.Name.Value
 	if !privateVariable(name) {
-		r.add(&Command{Span: r.spanOf(loop), Via: r.via, Effects: variableEffects(name, Word{Text: unknown})})
+		r.add(&Command{Span: r.spanOf(loop), Via: r.via, Effects: variableEffects(name, Word{Text: Unknown})})
 	}
 	if len(items) == 0 || len(items) > maxRounds || node.Select {
-		items = []Word{{Text: unknown}}
+		items = []Word{{Text: Unknown}}
 	}
 	for _, item := range items {
-		st = r.repeat(st.with(name, Word{Text: unknown}), func(st state) state { return body(st.with(name, item)) })
+		st = r.repeat(st.with(name, Word{Text: Unknown}), func(st state) state { return body(st.with(name, item)) })
 	}
 	return st
 }

@@ -103,7 +103,7 @@ func (c *call) gitPaths(kind EffectKind, operands []Word) {
 		if strings.HasPrefix(text, ":(") {
 			_, text, _ = strings.Cut(text, ")")
 		} else if at := strings.LastIndex(text, ":"); at >= 0 {
-			c.touch(kind, word.withText(strings.ReplaceAll(text, unknown, "…")))
+			c.touch(kind, word.withText(strings.ReplaceAll(text, Unknown, "…")))
 			text = strings.TrimPrefix(text[at+1:], "/")
 			if !strings.HasPrefix(text, ".") || !strings.Contains(text, "./") {
 				text = c.r.place.Tree + "/" + text

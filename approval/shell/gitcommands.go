@@ -104,7 +104,7 @@ func gitTag(c *call) {
 func verbs(reading, losing, what string) func(*call) {
 	return func(c *call) {
 		switch verb := c.args.operand(0); {
-		case among(losing, verb) || strings.Contains(verb, unknown):
+		case among(losing, verb) || strings.Contains(verb, Unknown):
 			c.flag(LosesWork, what)
 		case among(reading, verb) || among(reading, "show") && verb == "" || verb == "HEAD":
 			c.Class = ReadOnly
@@ -187,7 +187,7 @@ func gitConfig(c *call) {
 	}
 	key, value := arguments{operands: operands}.operand(0), arguments{operands: operands}.operand(1)
 	if !c.args.only("--local --add --unset --unset-all --bool --type --replace-all") || !strings.Contains(key, ".") || strings.HasSuffix(verb, "-section") ||
-		gitrepo.NamesProgram(key, value) || changesMeaning(key) || strings.Contains(key, unknown) || c.args.unsure {
+		gitrepo.NamesProgram(key, value) || changesMeaning(key) || strings.Contains(key, Unknown) || c.args.unsure {
 		c.flag(Controls, "changes git settings that run programs or reach beyond this repository")
 		return
 	}

@@ -93,7 +93,7 @@ func ghAPI(c *call) {
 		if !ghFilterReadsEnvironment(c) && !c.Has(Contacts) {
 			c.Class = ReadOnly
 		}
-	case method == "POST" && len(parts) > 3 && parts[0] == "repos" && among("pulls issues", parts[3]) && !strings.ContainsAny(route, "?#%"+unknown) &&
+	case method == "POST" && len(parts) > 3 && parts[0] == "repos" && among("pulls issues", parts[3]) && !strings.ContainsAny(route, "?#%"+Unknown) &&
 		!slices.Contains(parts, "..") && among("pulls issues comments replies reviews", parts[len(parts)-1]):
 		repository := parts[1] + "/" + parts[2]
 		if strings.ContainsAny(repository, "{:") {
@@ -107,7 +107,7 @@ func ghAPI(c *call) {
 
 // remote records a change that one answer may cover for the run, if its repository is known.
 func (c *call) remote(what, action, repository string) {
-	if repository == "" || strings.Contains(repository, unknown) || c.args.unsure {
+	if repository == "" || strings.Contains(repository, Unknown) || c.args.unsure {
 		c.flag(Remote, what+" a repository that cannot be told")
 		return
 	}

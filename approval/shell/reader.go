@@ -76,7 +76,7 @@ func (r *reader) readNested(text string, by *Command, via *Command, st state, in
 	r.outer, r.via = &by.Span, via
 	defer func() { r.outer, r.via = outer, outerVia }()
 	r.spend(len(text) / 8)
-	return r.readScript(strings.ReplaceAll(text, unknown, "${UNKNOWN}"), st, in)
+	return r.readScript(strings.ReplaceAll(text, Unknown, "${UNKNOWN}"), st, in)
 }
 
 func parse(text string) ([]*syntax.Stmt, error) {

@@ -112,7 +112,7 @@ func jq(c *call) {
 	c.stem = 1
 	if filter := c.args.operand(0); strings.Contains(filter, "$ENV") || hasName(filter, "env") {
 		c.flag(ReadsSecret, "prints the environment, with any secrets in it")
-	} else if c.args.has("-f --from-file -L") || hasName(filter, "import") || hasName(filter, "include") || strings.HasPrefix(filter, unknown) {
+	} else if c.args.has("-f --from-file -L") || hasName(filter, "import") || hasName(filter, "include") || strings.HasPrefix(filter, Unknown) {
 		c.Class = Acting
 	}
 }
@@ -122,7 +122,7 @@ func yq(c *call) {
 		c.args.operands = c.args.operands[1:]
 	}
 	filter := c.args.operand(0)
-	if strings.Contains(filter, "load") || strings.Contains(filter, "env") || strings.Contains(filter, "system") || strings.Contains(filter, unknown) {
+	if strings.Contains(filter, "load") || strings.Contains(filter, "env") || strings.Contains(filter, "system") || strings.Contains(filter, Unknown) {
 		c.Class = Acting
 	}
 	files := entry{leading: min(1, len(c.args.operands)-1), operands: read} // a lone operand may be a file

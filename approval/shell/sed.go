@@ -34,7 +34,7 @@ func sed(c *call) {
 
 // sedOnlyEdits reports whether a script is made of commands that only change the text passing through.
 func sedOnlyEdits(script string) bool {
-	for ok := !strings.Contains(script, unknown); ok; {
+	for ok := !strings.Contains(script, Unknown); ok; {
 		script = strings.TrimLeft(script, " \t\n;{}!,0123456789$+~")
 		if script == "" {
 			return true

@@ -103,7 +103,8 @@ func (c *call) spell(words []Word) {
 	source, narrow := spellings(words)
 	c.Narrow = append(c.Narrow, narrow)
 	open := slices.ContainsFunc(words, func(w Word) bool { return w.dynamic && !w.heredoc || w.listed || !w.known() && w.source == "" })
-	if !open && (!c.in.quoted || c.Class != Acting) {
+	unseen := c.Has(Hidden) || c.in.fed && c.Has(Opaque) || c.in.quoted && c.Class == Acting
+	if !open && !unseen {
 		c.Exact, c.Source = append(c.Exact, narrow), source
 	}
 }
@@ -201,4 +202,12 @@ func narrowWords(text string, command syntax.Command) (words []string) {
 		}
 	}
 	return words
+}
+
+// Quote spells text as one word for any shell.
+func Quote(text string) string {
+	if quoted, err := syntax.Quote(text, syntax.LangPOSIX); err == nil {
+		return quoted
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

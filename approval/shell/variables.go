@@ -27,7 +27,7 @@ func variableEffects(name string, value Word) []Effect {
 		strings.HasPrefix(name, "GIT_CONFIG") && value.Text != "/dev/null" || strings.HasPrefix(name, "BEZEL_")
 	namesProgram := among(`GIT_SSH GIT_SSH_COMMAND GIT_EXTERNAL_DIFF GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_PAGER GIT_ASKPASS
 		GIT_PROXY_COMMAND PAGER GH_PAGER EDITOR VISUAL`, name) && value.Text != "" && !among("true : cat", value.Text)
-	if name == "ENV" && !strings.ContainsAny(value.Text, "/."+unknown) || !hijacks && !namesProgram {
+	if name == "ENV" && !strings.ContainsAny(value.Text, "/."+Unknown) || !hijacks && !namesProgram {
 		return nil
 	}
 	return []Effect{{Kind: Opaque, Text: "sets " + name + ", which changes what runs"}}
@@ -41,11 +41,11 @@ type assignment struct {
 
 func (r *reader) assignment(node *syntax.Assign, st state) assignment {
 	if node.Name == nil {
-		return assignment{name: unknown, value: Word{Text: unknown, source: r.source(node), dynamic: true}}
+		return assignment{name: Unknown, value: Word{Text: Unknown, source: r.source(node), dynamic: true}}
 	}
 	value := r.value(node.Value, st, st.dirs[0])
 	if node.Append || node.Naked || node.Array != nil || node.Index != nil || len(st.dirs) > 1 && value.dynamic {
-		value.Text = unknown
+		value.Text = Unknown
 	}
 	value.source, value.narrow = r.source(node), narrowAssign(r.text, node)
 	return assignment{node.Name.Value, value}
@@ -53,7 +53,7 @@ func (r *reader) assignment(node *syntax.Assign, st state) assignment {
 
 // assign notes what setting a variable does. One that a program will see may name a path for it.
 func (c *call) assign(a assignment, exported bool) {
-	if a.name == unknown || subscriptRuns(a.value.Text) {
+	if a.name == Unknown || subscriptRuns(a.value.Text) {
 		c.flag(Hidden, "assigns something that the shell may run")
 	}
 	if a.value.secret != "" {

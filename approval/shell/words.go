@@ -11,8 +11,8 @@ import (
 	"bezel/approval/secrets"
 )
 
-// unknown stands in a word for text that is known only at run time. No real argument can hold it.
-const unknown = "\x00"
+// Unknown stands in a word for text that is known only at run time. No real argument can hold it.
+const Unknown = "\x00"
 
 // Word is one argument as a program would receive it.
 type Word struct {
@@ -28,12 +28,12 @@ type Word struct {
 	secret  string
 }
 
-func (w Word) known() bool { return !strings.Contains(w.Text, unknown) }
+func (w Word) known() bool { return !strings.Contains(w.Text, Unknown) }
 
 // maybeOption reports whether a word could turn out to be an option that cannot be seen.
 func (w Word) maybeOption() bool {
 	name, _, _ := strings.Cut(w.Text, "=")
-	return w.splits || strings.HasPrefix(w.Text, unknown) || strings.HasPrefix(name, "-") && strings.Contains(name, unknown)
+	return w.splits || strings.HasPrefix(w.Text, Unknown) || strings.HasPrefix(name, "-") && strings.Contains(name, Unknown)
 }
 
 func (w Word) withText(text string) Word {
@@ -41,7 +41,7 @@ func (w Word) withText(text string) Word {
 	return w
 }
 
-func (w Word) show() string { return strings.ReplaceAll(w.Text, unknown, "…") }
+func (w Word) show() string { return strings.ReplaceAll(w.Text, Unknown, "…") }
 
 // expand turns a typed word into arguments: quotes, braces, "~", known variables and globs.
 func (r *reader) expand(word *syntax.Word, st state, dir string) []Word {
@@ -61,7 +61,7 @@ func (r *reader) expand(word *syntax.Word, st state, dir string) []Word {
 	var fields []Word
 	for text, err := range expand.FieldsSeq(config, &syntax.Word{Parts: substitute(word.Parts, st, dir, false, &model)}) {
 		if err != nil {
-			return append(fields, model.withText(unknown))
+			return append(fields, model.withText(Unknown))
 		}
 		r.spend(1)
 		fields = append(fields, model.withText(text))
@@ -79,7 +79,7 @@ func (r *reader) value(word *syntax.Word, st state, dir string) Word {
 	quoted := &syntax.Word{Parts: substitute(word.Parts, st, dir, true, &result)}
 	fields, err := expand.Fields(&expand.Config{Env: environment(st, dir)}, quoted)
 	if err != nil || len(fields) > 1 || hasBraces(word) {
-		return result.withText(unknown)
+		return result.withText(Unknown)
 	}
 	return result.withText(strings.Join(fields, ""))
 }
@@ -94,7 +94,7 @@ func environment(st state, dir string) expand.Environ {
 		case name == "PWD":
 			return dir
 		case strings.HasPrefix(name, "HOME"): // "~name", "~+" and "~-" too
-			return unknown
+			return Unknown
 		}
 		return ""
 	})
@@ -104,7 +104,7 @@ func environment(st state, dir string) expand.Environ {
 func substitute(parts []syntax.WordPart, st state, dir string, quoted bool, word *Word) []syntax.WordPart {
 	replaced := make([]syntax.WordPart, len(parts))
 	for i, part := range parts {
-		text := unknown
+		text := Unknown
 		switch part := part.(type) {
 		case *syntax.Lit, *syntax.SglQuoted:
 			replaced[i] = part
@@ -122,7 +122,7 @@ func substitute(parts []syntax.WordPart, st state, dir string, quoted bool, word
 		case *syntax.ProcSubst:
 			text = "/dev/fd/63"
 		case *syntax.ArithmExp:
-			text = "0" + unknown
+			text = "0" + Unknown
 		}
 		word.dynamic = true
 		replaced[i] = &syntax.SglQuoted{Value: text}
@@ -132,7 +132,7 @@ func substitute(parts []syntax.WordPart, st state, dir string, quoted bool, word
 
 func variable(part *syntax.ParamExp, st state, dir string, quoted bool, word *Word) string {
 	if part.Param == nil {
-		return unknown
+		return Unknown
 	}
 	name := part.Param.Value
 	value, known := st.vars[name]
@@ -145,13 +145,13 @@ func variable(part *syntax.ParamExp, st state, dir string, quoted bool, word *Wo
 	bare := !part.Excl && !part.Length && part.Index == nil && part.Slice == nil && part.Repl == nil && part.Exp == nil
 	switch {
 	case part.Length || bare && strings.Contains("?$#!", name):
-		return "0" + unknown
+		return "0" + Unknown
 	// Unquoted, bash would split and glob such a value and zsh would not.
 	case known && bare && (quoted || value != "" && !strings.ContainsAny(value, " \t\n*?[")):
 		return value
 	}
 	word.splits = word.splits || !quoted || name == "@" || part.Index != nil || part.Excl
-	return unknown
+	return Unknown
 }
 
 func hasBraces(word *syntax.Word) bool {

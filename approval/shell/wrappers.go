@@ -114,7 +114,7 @@ func sudo(c *call) {
 // runsUnseen is for programs whose way of taking a command Bezel does not follow. Each operand is still read, for deny rules.
 func runsUnseen(c *call) {
 	if c.name == "tmux" && among("ls list-sessions list-windows list-panes has-session capture-pane kill-session", c.args.operand(0)) &&
-		!slices.ContainsFunc(c.Words, func(w Word) bool { return strings.ContainsAny(w.Text, ";("+unknown) }) {
+		!slices.ContainsFunc(c.Words, func(w Word) bool { return strings.ContainsAny(w.Text, ";("+Unknown) }) {
 		c.stem = 2
 		return
 	}
@@ -131,7 +131,7 @@ func runsUnseen(c *call) {
 func watch(c *call) { c.runText(Word{Text: joined(c.args.operands)}, c.Command, c.st.forgetting()) }
 
 func xargs(c *call) {
-	item := Word{Text: unknown, splits: true}
+	item := Word{Text: Unknown, splits: true}
 	if c.in.listed && !c.args.has("-a --arg-file") {
 		item = Word{Text: "./…", listed: true}
 	}

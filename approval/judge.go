@@ -1,0 +1,218 @@
+package approval
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"bezel/approval/paths"
+	"bezel/approval/rules"
+)
+
+// judge weighs the parts of one call: each command of a line, each file of a patch.
+type judge struct {
+	Policy
+	place *paths.Place
+	call  Call
+	gate  bool // only plan mode and deny and ask rules count
+
+	parts    []Verdict
+	tooLarge string
+	guarded  bool
+	loses    bool
+	used     []rules.Rule
+
+	// What would settle the parts that ask, and what would deny them.
+	always, never []rules.Rule
+	grants        []string
+}
+
+func (p Policy) weigh(call Call, gate bool) *judge {
+	j := &judge{Policy: p, place: &p.Place, call: call, gate: gate}
+	if p.Mode == Plan && (call.Kind == Write || call.Kind == Shell) {
+		j.add(Verdict{Decision: Deny, Source: ByMode, Reason: "the mode is plan, which denies writes and shell commands"})
+	}
+	switch {
+	case call.Kind == Shell:
+		j.line()
+	case (call.Kind == Read || call.Kind == Write) && len(call.Files) > 0:
+		j.files()
+	case call.Kind == Fetch && call.Text != "":
+		j.fetch()
+	case call.Kind == Search:
+		j.search()
+	default:
+		j.tool()
+	}
+	if call.Unclear != "" {
+		j.add(Verdict{Decision: Ask, Source: ByFault, Reason: call.Unclear})
+	}
+	return j
+}
+
+// add records a part's verdict. At the gate, only a refusal by the mode plan or by a rule counts.
+func (j *judge) add(v Verdict) {
+	ruled := slices.Contains([]Source{ByAdministrator, ByProject, ByUser, ByAgent}, v.Source)
+	if !j.gate || ruled && v.Decision != Allow || v.Source == ByMode && v.Decision == Deny {
+		j.parts = append(j.parts, v)
+	}
+}
+
+func (j *judge) verdict() Verdict {
+	var verdict Verdict
+	for _, part := range j.parts {
+		if part.outweighs(verdict) {
+			verdict = part
+		}
+	}
+	if j.tooLarge != "" && verdict.Decision != Deny {
+		return Verdict{Decision: Pass, Source: ByLimit, Reason: j.tooLarge}
+	}
+	verdict.Guarded, verdict.LosesWork, verdict.Used = j.guarded, j.loses, j.used
+	return verdict
+}
+
+// hit is a rule that matched.
+type hit struct {
+	*rules.Matcher
+	tier *Tier
+}
+
+// ruling is what the rules say of one part. Any allow before the first deny or ask may lift a guardrail.
+type ruling struct {
+	stop   *hit // the first rule to match, if it denies or asks
+	allows []hit
+}
+
+func (j *judge) consult(matches func(*rules.Matcher) bool) ruling {
+	var r ruling
+	for i := range j.Tiers {
+		for _, m := range j.Tiers[i].Rules {
+			switch {
+			case !matches(m):
+			case m.Action == rules.Allow:
+				r.allows = append(r.allows, hit{m, &j.Tiers[i]})
+			case len(r.allows) == 0:
+				return ruling{stop: &hit{m, &j.Tiers[i]}}
+			default:
+				return r
+			}
+		}
+	}
+	return r
+}
+
+func (r ruling) any(test func(*rules.Matcher) bool) bool {
+	return slices.ContainsFunc(r.allows, func(h hit) bool { return test(h.Matcher) })
+}
+
+func isExact(m *rules.Matcher) bool { return m.Exact }
+
+// byRule returns the verdict of a rule on a part.
+func (j *judge) byRule(h hit, part string) Verdict {
+	if h.tier.Source == ByUser && !slices.Contains(j.used, h.Meaning()) {
+		j.used = append(j.used, h.Meaning())
+	}
+	return Verdict{Decision: Decision(h.Action), Source: h.tier.Source, Part: part, Reason: h.String() + " covers " + quote(part)}
+}
+
+func (h hit) String() string {
+	whose := map[Source]string{ByAdministrator: "the administrator's", ByProject: "the project's", ByUser: "your", ByAgent: "the agent's own"}
+	return fmt.Sprintf("%s %s rule %s", whose[h.tier.Source], h.Action, quote(h.Match))
+}
+
+// part is one thing to be approved, once no deny or ask rule has caught it.
+type part struct {
+	name     string
+	ruling   ruling
+	approved bool   // by the mode
+	why      string // what the mode approves it as, or why it does not
+	grant    string // what would cover it for the run
+	trips    []trip
+}
+
+// settle applies, in order, rules, grants, the mode and guardrails.
+func (j *judge) settle(p part) Verdict {
+	verdict := Verdict{Decision: Allow, Source: ByMode, Part: p.name}
+	switch {
+	case p.ruling.stop != nil:
+		verdict = j.byRule(*p.ruling.stop, p.name)
+	case len(p.ruling.allows) > 0:
+		verdict = j.byRule(p.ruling.allows[0], p.name)
+	case j.Mode == All:
+		verdict.Reason = "the mode is all"
+	case p.approved:
+		verdict.Reason = fmt.Sprintf("%s approves %s", j.Mode, p.why)
+	case j.granted(p.grant):
+		verdict.Source, verdict.Reason = ByGrant, "you allowed "+p.grant+" for this run"
+	case j.Mode == Off:
+		verdict.Decision, verdict.Reason = Ask, "auto-approval is off"
+	default:
+		verdict.Decision, verdict.Reason = Ask, fmt.Sprintf("%s does not approve %s", j.Mode, p.why)
+	}
+	for _, t := range p.trips {
+		j.guarded, j.loses = j.guarded || !t.network, j.loses || t.loses
+		if t.lifted || j.Mode == All || j.granted(t.grant) {
+			continue
+		}
+		withdrawn := Verdict{Decision: Ask, Source: ByGuardrail, Part: p.name, Reason: t.reason, LosesWork: t.loses}
+		if withdrawn.outweighs(verdict) && (verdict.Decision == Allow || !t.network) {
+			verdict = withdrawn
+		}
+	}
+	return verdict
+}
+
+func (j *judge) granted(grant string) bool { return grant != "" && slices.Contains(j.Grants, grant) }
+
+// tool judges the calls that have no path, command or URL.
+func (j *judge) tool() {
+	call := j.call
+	p := part{name: call.Tool, grant: "using " + call.Tool, why: "the tool " + quote(call.Tool)}
+	known := call.Kind == MCP || call.Kind == Subagent || call.Bookkeeping
+	p.ruling = j.consult(func(m *rules.Matcher) bool {
+		if !m.Concerns(string(call.Kind), call.Tool) {
+			return false
+		}
+		if m.Action == rules.Allow && !m.Names(call.Tool) { // arguments must not be able to imitate a name
+			return known && m.Text(call.Tool)
+		}
+		return m.Text(call.Tool) || m.Text(call.Target())
+	})
+	verdict := Verdict{Decision: Ask, Source: ByFault, Part: call.Tool, Reason: cmp.Or(call.Unclear, "Bezel does not know what "+p.why+" does")}
+	switch {
+	case p.ruling.stop != nil:
+		verdict = j.byRule(*p.ruling.stop, p.name)
+	case call.Kind.ForUser():
+		verdict.Source, verdict.Reason = ByMode, "only you can answer a "+string(call.Kind)
+	case call.Kind == Subagent || call.Bookkeeping:
+		p.approved, p.why = j.Mode != Off, "work that stays within the agent"
+		verdict = j.settle(p)
+	case known || call.Kind == Other && (len(p.ruling.allows) > 0 || j.granted(p.grant)):
+		verdict = j.settle(p)
+	}
+	j.add(verdict)
+	if !call.Kind.ForUser() {
+		j.remedy(verdict, p, rules.Rule{Tool: call.Tool, Match: "*"})
+	}
+}
+
+// remedy notes the rule and the grants that would settle a part that asks.
+func (j *judge) remedy(verdict Verdict, p part, rule rules.Rule) {
+	if verdict.Decision != Ask {
+		return
+	}
+	if rule.Match != "" {
+		j.always = append(j.always, rule)
+		rule.Exact = rule.Exact && rule.Tool != string(Shell)
+		j.never = append(j.never, rule)
+	}
+	if !p.approved && len(p.ruling.allows) == 0 {
+		j.grants = append(j.grants, p.grant)
+	}
+	for _, t := range p.trips {
+		if !t.lifted {
+			j.grants = append(j.grants, t.grant)
+		}
+	}
+}

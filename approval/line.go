@@ -1,0 +1,182 @@
+package approval
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"bezel/approval/rules"
+	"bezel/approval/shell"
+)
+
+// line is a shell line while its commands are judged.
+type line struct {
+	*judge
+	text    string
+	skipped int // the length of the cd that Bezel put before the agent's own text
+	script  *shell.Script
+	whole   shell.Pattern
+	rulings map[*shell.Command]ruling
+}
+
+// fullLine spells out the cd that an agent has made, so that no rule for the tree covers the same words elsewhere.
+func (j *judge) fullLine() string {
+	dir := j.place.LocateLiteral(j.call.Dir, ".")
+	if dir.Err != nil || j.place.InTree(dir) || dir.Real == j.place.Gem {
+		return j.call.Text
+	}
+	return "cd " + shell.Quote(j.call.Dir) + "\n" + j.call.Text
+}
+
+func (j *judge) line() {
+	l := line{judge: j, text: j.fullLine(), rulings: map[*shell.Command]ruling{}}
+	l.skipped = len(l.text) - len(j.call.Text)
+	l.script, l.whole = shell.Read(l.text, j.call.Dir, j.place), shell.Spell(l.text)
+	j.tooLarge = l.script.TooLarge
+
+	outranked := map[*rules.Matcher]bool{}
+	for _, c := range l.script.Commands {
+		l.rulings[c] = j.consult(func(m *rules.Matcher) bool {
+			return l.concerns(m) && (m.Command(c) || m.Action == rules.Allow && m.Line(l.whole))
+		})
+		if len(l.rulings[c].allows) > 0 {
+			l.noteOutranked(c, outranked)
+		}
+	}
+	decided := false
+	for _, c := range l.script.Commands {
+		decided = l.command(c) || decided
+	}
+	// A pattern may reach across commands, as "curl * | sh" does.
+	typed := shell.Spell(j.call.Text)
+	across := j.consult(func(m *rules.Matcher) bool {
+		if m.Action == rules.Allow {
+			return l.concerns(m) && m.Line(l.whole)
+		}
+		return l.concerns(m) && !outranked[m] && m.Line(typed)
+	})
+	if across.stop != nil || !decided {
+		p := part{name: j.call.Text, ruling: across, why: "a line that runs no program"}
+		p.approved = j.Mode == FullAuto || l.readOnlyShell()
+		j.add(j.settle(p))
+	}
+	if strings.TrimSpace(j.call.Text) == "" {
+		j.add(Verdict{Decision: Ask, Source: ByFault, Reason: "the call holds no command"})
+	}
+}
+
+func (l *line) concerns(m *rules.Matcher) bool { return m.Concerns(string(Shell), l.call.Tool) }
+
+// noteOutranked records the deny and ask rules that match a command which an earlier rule allows.
+// Matching them against the whole line would undo that order.
+func (l *line) noteOutranked(c *shell.Command, outranked map[*rules.Matcher]bool) {
+	for _, tier := range l.Tiers {
+		for _, m := range tier.Rules {
+			if m.Action != rules.Allow && l.concerns(m) && m.Command(c) {
+				outranked[m] = true
+			}
+		}
+	}
+}
+
+// command judges one command, and reports whether it is one that needed approving.
+func (l *line) command(c *shell.Command) bool {
+	start, end := max(c.Span.Start-l.skipped, 0), max(c.Span.End-l.skipped, 0)
+	p := part{name: cmp.Or(c.Source, l.text[c.Span.Start:c.Span.End]), ruling: l.rulings[c]}
+	add := func(v Verdict) {
+		v.Span = shell.Span{Start: start, End: end}
+		l.add(v)
+	}
+	for via := c.Via; via != nil && p.ruling.stop == nil; via = via.Via {
+		p.ruling.allows = slices.Concat(p.ruling.allows, l.rulings[via].allows)
+	}
+	wholeLine := ruling{allows: slices.DeleteFunc(slices.Clone(p.ruling.allows), func(h hit) bool { return !h.Line(l.whole) })}
+	// An exact rule for less than the line holds only where its words fix all that happens, and only in the tree.
+	fixed := c.Source != "" && l.place.InTree(c.Dir)
+	lift := lifts{any: len(p.ruling.allows) > 0, exact: wholeLine.any(isExact) || fixed && p.ruling.any(isExact)}
+	if hidden := l.mayHide(c); hidden != nil && p.ruling.stop == nil && !lift.exact {
+		add(Verdict{Decision: Ask, Source: hidden.tier.Source, Part: p.name, Reason: quote(p.name) + " may hide something that " + hidden.String() + " covers"})
+	}
+	for _, effect := range c.Effects {
+		switch {
+		case !effect.Kind.OnPath():
+			p.trips = append(p.trips, l.effectTrips(quote(p.name), effect, lift)...)
+		case effect.Redirect && effect.Kind.Changes():
+			add(l.file("", effect, wholeLine))
+		default:
+			var file ruling
+			if effect.Kind != shell.Looks {
+				file = l.fileRuling("", effect)
+			}
+			if file.stop != nil {
+				add(l.byRule(*file.stop, l.place.Show(effect.Path.Written)))
+			}
+			p.trips = append(p.trips, l.pathTrips(quote(p.name), effect, file, lift)...)
+		}
+	}
+	if l.place.Tree == "" {
+		p.trips = append(p.trips, trip{reason: "the session began in a folder that is not a project", lifted: lift.any, grant: "commands outside a project"})
+	}
+	l.byMode(c, &p)
+	neutral := (c.Class == shell.Structure || c.Class == shell.Cd) && p.ruling.stop == nil && len(p.ruling.allows) == 0
+	p.approved = p.approved || neutral
+	verdict := l.settle(p)
+	if neutral && verdict.Decision == Allow {
+		return false
+	}
+	add(verdict)
+	l.remedy(verdict, p, commandRule(c, p.trips))
+	return true
+}
+
+// mayHide returns a deny or ask rule that the unseen part of a command could fall under.
+func (l *line) mayHide(c *shell.Command) *hit {
+	return l.consult(func(m *rules.Matcher) bool {
+		return m.Action != rules.Allow && l.concerns(m) && m.MayCover(c)
+	}).stop
+}
+
+func (l *line) readOnlyShell() bool {
+	return l.Mode == InGem && l.ReadOnlyShell && l.call.Declared != "acceptEdits"
+}
+
+// byMode says whether the mode approves a command, and as what.
+func (l *line) byMode(c *shell.Command, p *part) {
+	root := outermost(c)
+	p.why, p.grant = quote(p.name), "running "+cmp.Or(root.Stem, root.Source, l.text)
+	switch {
+	case l.Mode != InGem && l.Mode != FullAuto:
+	case l.script.Plain && l.answersWorker(c):
+		p.approved, p.why, p.trips = true, "a lead's answer to its worker", nil
+	case l.script.Plain && l.Worker && len(c.Words) > 0 && slices.Contains(Reports(), c.Words[0].Text):
+		p.approved, p.why, p.trips = true, "a worker's report", nil
+	case l.Mode == FullAuto:
+		p.approved, p.why = true, "commands that trip no guardrail"
+	case l.readOnlyShell() && (c.Class == shell.ReadOnly || c.Class == shell.SafeGit):
+		p.approved, p.why = true, "commands that only read, and safe git"
+	case c.Class != shell.SafeGit:
+	case l.call.Declared == "acceptEdits":
+		p.why = "git while the agent accepts only edits"
+	case !l.script.Plain:
+		p.why = "git unless it is one plain invocation"
+	default:
+		p.approved, p.why = true, "safe git"
+	}
+}
+
+func outermost(c *shell.Command) *shell.Command {
+	for c.Via != nil {
+		c = c.Via
+	}
+	return c
+}
+
+// commandRule returns the rule that "always" would save for a command. One that a wrapper starts needs the wrapper's.
+func commandRule(c *shell.Command, trips []trip) rules.Rule {
+	root := outermost(c)
+	guarded := slices.ContainsFunc(trips, func(t trip) bool { return !t.lifted && !t.network })
+	if root.Stem != "" && !guarded && !c.Has(shell.Contacts) {
+		return rules.Rule{Tool: string(Shell), Match: root.Stem}
+	}
+	return rules.Rule{Tool: string(Shell), Match: root.Source, Exact: true}
+}

@@ -1,0 +1,80 @@
+package approval
+
+import (
+	"strings"
+
+	"bezel/approval/rules"
+	"bezel/approval/shell"
+)
+
+// Decision is what a call gets.
+type Decision string
+
+const (
+	Pass  Decision = "" // Bezel has no say: the agent goes by its own rules
+	Allow Decision = "allow"
+	Ask   Decision = "ask"
+	Deny  Decision = "deny"
+)
+
+// Source is the tier that decided.
+type Source string
+
+const (
+	ByAdministrator Source = "administrator"
+	ByProject       Source = "project"
+	ByUser          Source = "user"
+	ByGrant         Source = "grant"
+	ByMode          Source = "mode"
+	ByGuardrail     Source = "guardrail"
+	ByPause         Source = "pause"
+	ByAgent         Source = "agent" // its own settings or declared mode
+	ByFault         Source = "fault" // a policy file or a call that cannot be read
+	ByLimit         Source = "limit"
+)
+
+// Verdict is a decision with its cause.
+type Verdict struct {
+	Decision Decision
+	Reason   string
+	Source   Source
+	Part     string     // the command or file that decided
+	Span     shell.Span // where that command stands in the line
+
+	Guarded   bool         // some part trips a guardrail, whether or not that decided
+	LosesWork bool         // that guardrail is the one against losing work
+	Used      []rules.Rule // the user's rules that had a say
+}
+
+// outweighs reports whether a part's verdict should stand for the call in place of another's. The cause that is
+// hardest to get past comes first, so that nobody retries an administrator's denial or overlooks a guardrail.
+func (v Verdict) outweighs(other Verdict) bool { return v.weight() > other.weight() }
+
+func (v Verdict) weight() int {
+	weight := map[Decision]int{Allow: 10, Ask: 20, Deny: 30}[v.Decision]
+	switch v.Source {
+	case ByAdministrator:
+		return weight + 4
+	case ByProject, ByUser:
+		return weight + 3
+	case ByGuardrail:
+		if v.LosesWork {
+			return weight + 2
+		}
+		return weight + 1
+	}
+	return weight
+}
+
+// quote shortens a command or a name for use in a sentence.
+func quote(text string) string {
+	const most = 80
+	text, _, cut := strings.Cut(strings.TrimSpace(text), "\n")
+	if len(text) > most {
+		text, cut = strings.ToValidUTF8(text[:most], ""), true
+	}
+	if cut {
+		text += "…"
+	}
+	return "`" + strings.ReplaceAll(text, shell.Unknown, "…") + "`"
+}

@@ -1,0 +1,79 @@
+package approval
+
+import (
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	"bezel/approval/rules"
+	"bezel/approval/secrets"
+)
+
+// egressList holds the package registries and code hosts that a command may name under full-auto.
+// Hosts where anyone can receive a request, such as github.io pages, are left out.
+const egressList = `github.com api.github.com codeload.github.com raw.githubusercontent.com objects.githubusercontent.com ghcr.io
+	gitlab.com bitbucket.org codeberg.org registry.npmjs.org registry.yarnpkg.com jsr.io pypi.org files.pythonhosted.org
+	proxy.golang.org sum.golang.org go.dev pkg.go.dev crates.io index.crates.io static.crates.io rubygems.org
+	repo.maven.apache.org repo1.maven.org plugins.gradle.org api.nuget.org packagist.org repo.packagist.org formulae.brew.sh`
+
+func (j *judge) onEgressList(host string) bool {
+	return slices.Contains(strings.Fields(egressList), host) || slices.ContainsFunc(j.Egress, func(entry string) bool {
+		domain, wild := strings.CutPrefix(strings.ToLower(entry), "*.")
+		return domain == host || wild && strings.HasSuffix(host, "."+domain)
+	})
+}
+
+func (j *judge) fetch() {
+	text := j.call.Text
+	address, ok := rules.ParseAddress(text)
+	p := part{name: text, grant: "fetching from " + address.Host, why: "fetching from " + quote(address.Host)}
+	p.ruling = j.consult(func(m *rules.Matcher) bool { return m.Concerns(string(Fetch), j.call.Tool) && m.URL(text) })
+	switch {
+	case !ok || address.Scheme != "http" && address.Scheme != "https":
+		p.trips = []trip{{reason: quote(text) + " is not a web address that Bezel can read", lifted: p.ruling.any(isExact)}}
+	case private(address.Host):
+		p.why += ", a private address"
+	default:
+		p.approved = j.approvesWeb()
+	}
+	j.web(p, rules.Rule{Tool: string(Fetch), Match: text, Exact: true})
+}
+
+func (j *judge) search() {
+	p := part{name: j.call.Text, approved: j.approvesWeb(), why: "web searches", grant: "web searches"}
+	p.ruling = j.consult(func(m *rules.Matcher) bool { return m.Concerns(string(Search), j.call.Tool) && m.Text(j.call.Text) })
+	j.web(p, rules.Rule{Tool: string(Search), Match: "*"})
+}
+
+func (j *judge) approvesWeb() bool {
+	return j.Mode == Plan || j.Mode == InGem || j.Mode == FullAuto && j.WebReads
+}
+
+// web settles a fetch or a search, unless it would carry a secret out.
+func (j *judge) web(p part, rule rules.Rule) {
+	unescaped, _ := url.PathUnescape(p.name)
+	if p.ruling.stop == nil && (secrets.Certain(p.name) || secrets.Certain(unescaped)) {
+		const leaks = "it would send a password or a token to the web"
+		p.trips = append(p.trips, trip{reason: leaks, lifted: p.ruling.any(isExact)})
+		if (j.Mode == InGem || j.Mode == FullAuto) && !p.ruling.any(isExact) {
+			j.add(Verdict{Decision: Deny, Source: ByGuardrail, Reason: leaks})
+		}
+	}
+	verdict := j.settle(p)
+	j.add(verdict)
+	j.remedy(verdict, p, rule)
+}
+
+// private reports whether a host is this machine or its network. A number in any form but the usual counts as one.
+func private(host string) bool {
+	if address, err := netip.ParseAddr(host); err == nil {
+		address = address.Unmap()
+		carrier := netip.PrefixFrom(netip.AddrFrom4([4]byte{100, 64}), 10)
+		return !address.IsGlobalUnicast() || address.IsPrivate() || carrier.Contains(address) || address.AsSlice()[0] == 0
+	}
+	last := host[strings.LastIndex(host, ".")+1:]
+	return last == host || last == "" || last[0] <= '9' ||
+		slices.Contains([]string{"localhost", "localdomain", "local", "internal", "lan", "home", "corp", "intranet", "arpa", "test"}, last) ||
+		slices.ContainsFunc([]string{".nip.io", ".sslip.io", ".localtest.me", ".lvh.me"}, func(s string) bool { return strings.HasSuffix("."+host, s) })
+}

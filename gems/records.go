@@ -1,0 +1,98 @@
+package gems
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"bezel/internal/jsonfile"
+)
+
+// Record is what Bezel keeps about a gem outside it, where no clone can bring it along.
+type Record struct {
+	Root           string            `json:"-"`
+	LastSeen       time.Time         `json:"lastSeen,omitzero"`
+	ReadOnlyShell  *bool             `json:"readOnlyShell,omitempty"` // nil follows the global setting
+	WatchEveryCall *bool             `json:"watchEveryCall,omitempty"`
+	Trusted        map[string]string `json:"trusted,omitempty"` // a fingerprint for each part of each project file
+	Never          bool              `json:"never,omitempty"`
+}
+
+type records struct {
+	Version int               `json:"version"`
+	Gems    map[string]Record `json:"gems"`
+}
+
+const recordsVersion = 1
+
+func (s *Store) recordsFile() string { return filepath.Join(s.Dir, "gems.json") }
+
+func parseRecords(data []byte, _ records) (records, error) {
+	all := records{Version: recordsVersion}
+	root, err := jsonfile.Parse(data)
+	if err != nil {
+		return records{}, err
+	}
+	if err := root.Decode(&all); err != nil {
+		return records{}, root.Errorf("%w", err)
+	}
+	if all.Version > recordsVersion {
+		return records{}, fmt.Errorf("a newer Bezel wrote it (format %d): upgrade this one", all.Version)
+	}
+	return all, nil
+}
+
+// Records lists the gems that Bezel knows, the most recent first.
+func (s *Store) Records() ([]Record, error) {
+	all, err := load(s, s.recordsFile(), parseRecords)
+	var list []Record
+	for _, root := range slices.Sorted(maps.Keys(all.Gems)) {
+		record := all.Gems[root]
+		record.Root = root
+		list = append(list, record)
+	}
+	slices.SortStableFunc(list, func(a, b Record) int { return b.LastSeen.Compare(a.LastSeen) })
+	return list, err
+}
+
+// Record returns what is kept about one gem.
+func (s *Store) Record(root string) (Record, error) {
+	all, err := load(s, s.recordsFile(), parseRecords)
+	return all.Gems[root], err
+}
+
+// EditRecord changes what is kept about a gem.
+func (s *Store) EditRecord(root string, change func(*Record)) error {
+	return s.update(s.recordsFile(), 0o600, func(data []byte) ([]byte, error) {
+		all, err := parseRecords(data, records{})
+		if err != nil {
+			return nil, err
+		}
+		if all.Gems == nil {
+			all.Gems = map[string]Record{}
+		}
+		record := all.Gems[root]
+		if record.Trusted == nil {
+			record.Trusted = map[string]string{}
+		}
+		change(&record)
+		all.Gems[root] = record
+		maps.DeleteFunc(all.Gems, func(_ string, r Record) bool {
+			chosen := r.ReadOnlyShell != nil || r.WatchEveryCall != nil || len(r.Trusted) > 0 || r.Never
+			return !chosen && time.Since(r.LastSeen) > 90*24*time.Hour
+		})
+		data, err = json.MarshalIndent(all, "", "  ")
+		return append(data, '\n'), err
+	})
+}
+
+// Seen puts a gem among the recent ones.
+func (s *Store) Seen(root string) error {
+	if record, err := s.Record(root); err != nil || time.Since(record.LastSeen) < time.Minute {
+		return nil
+	}
+	return s.EditRecord(root, func(r *Record) { r.LastSeen = time.Now().UTC().Truncate(time.Second) })
+}

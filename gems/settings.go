@@ -1,0 +1,93 @@
+package gems
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+
+	"bezel/approval"
+	"bezel/internal/textfile"
+)
+
+// Settings is config.toml.
+type Settings struct {
+	Mode           approval.Mode `toml:"mode" json:"mode"`
+	ReadOnlyShell  bool          `toml:"read_only_shell" json:"readOnlyShell"`
+	WatchEveryCall bool          `toml:"watch_every_call" json:"watchEveryCall"`
+	WebReads       bool          `toml:"web_reads" json:"webReads"`
+	Egress         []string      `toml:"egress" json:"egress"`
+	Sound          bool          `toml:"sound" json:"sound"`
+	LeaveRequests  []string      `toml:"leave_requests" json:"leaveRequests"` // agents with a reviewer of their own
+}
+
+// SettingsFile returns the path of config.toml.
+func (s *Store) SettingsFile() string { return filepath.Join(s.Dir, "config.toml") }
+
+// Settings returns the user's settings. With an error it returns the last that could be read, so that a gate they set stays.
+func (s *Store) Settings() (Settings, error) { return load(s, s.SettingsFile(), parseSettings) }
+
+func parseSettings(data []byte, before Settings) (Settings, error) {
+	var settings Settings
+	text := textfile.Decode(data)
+	found, err := toml.Decode(string(text), &settings)
+	if err != nil {
+		return before, errors.New(strings.TrimPrefix(err.Error(), "toml: "))
+	}
+	if unknown := found.Undecoded(); len(unknown) > 0 {
+		return before, fmt.Errorf("line %d: %q is not a setting", lineOfKey(text, unknown[0][0]), unknown[0].String())
+	}
+	seen := map[string]bool{}
+	for _, key := range found.Keys() {
+		name := strings.ToLower(key.String())
+		if seen[name] {
+			return before, fmt.Errorf("line %d: %q is set twice", lineOfKey(text, key[0]), name)
+		}
+		seen[name] = true
+	}
+	return settings, nil
+}
+
+func lineOfKey(text []byte, key string) int {
+	at := regexp.MustCompile(`(?m)^[ \t\["']*` + regexp.QuoteMeta(key) + `\b`).FindIndex(text)
+	if at == nil {
+		return 1
+	}
+	return 1 + bytes.Count(text[:at[0]], []byte("\n"))
+}
+
+// Set changes one setting, and keeps the rest of the file as its user wrote it. No TOML library keeps comments.
+func (s *Store) Set(key string, value any) error {
+	if mode, ok := value.(approval.Mode); ok {
+		value = mode.Stored()
+	}
+	line, err := toml.Marshal(map[string]any{key: value})
+	if err != nil {
+		return err
+	}
+	_, encoded, _ := bytes.Cut(bytes.TrimSpace(line), []byte(" = "))
+	assignment := regexp.MustCompile(`(?im)^[ \t]*["']?` + regexp.QuoteMeta(key) + `["']?[ \t]*=[ \t]*(\[[^\]]*\]|[^#\r\n]*[^#\s])`)
+	return s.update(s.SettingsFile(), 0o600, func(data []byte) ([]byte, error) {
+		if _, err := parseSettings(data, Settings{}); err != nil {
+			return nil, err
+		}
+		text, newline := textfile.Decode(data), []byte("\n")
+		if bytes.Contains(text, []byte("\r\n")) {
+			newline = []byte("\r\n")
+		}
+		if at := assignment.FindSubmatchIndex(text); at != nil {
+			text = slices.Concat(text[:at[2]], encoded, text[at[3]:])
+		} else if len(text) == 0 || bytes.HasSuffix(text, []byte("\n")) {
+			text = slices.Concat(text, bytes.TrimSpace(line), newline)
+		} else {
+			text = slices.Concat(text, newline, bytes.TrimSpace(line), newline)
+		}
+		_, err := parseSettings(text, Settings{})
+		return text, err
+	})
+}

@@ -1,0 +1,126 @@
+package gems
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"bezel/approval"
+	"bezel/approval/rules"
+	"bezel/internal/jsonfile"
+)
+
+const (
+	crystlFile  = ".crystl/project.json"
+	houstonFile = ".houston/settings.json"
+)
+
+// Claim is a part of a project file that counts only while the user trusts it: a mode, or allow rules.
+type Claim struct {
+	File        string        `json:"file"`
+	Mode        approval.Mode `json:"mode,omitempty"`
+	Rules       []rules.Rule  `json:"rules,omitempty"`
+	Fingerprint string        `json:"fingerprint"`
+	Trusted     bool          `json:"trusted"`
+	Widens      bool          `json:"widens"` // it is ignored now, and would approve more
+
+	key string
+}
+
+// newClaim names a part from its worktree's root, so that the same text in another worktree has the same fingerprint.
+func newClaim(gem Gem, record Record, file string, mode approval.Mode, allows []*rules.Matcher) Claim {
+	claim := Claim{File: file, Mode: mode}
+	for _, m := range allows {
+		claim.Rules = append(claim.Rules, m.Meaning())
+	}
+	name, inWorktree := strings.CutPrefix(file, gem.Tree+"/")
+	if inWorktree = inWorktree && gem.Tree != gem.Root && gem.Tree != ""; !inWorktree {
+		name = strings.TrimPrefix(file, gem.Root+"/")
+	}
+	if claim.key = name + " rules"; mode != "" {
+		claim.key = name + " mode"
+	}
+	content, _ := json.Marshal([]any{claim.key, claim.Mode, claim.Rules})
+	claim.Fingerprint = fmt.Sprintf("%x", sha256.Sum256(content))
+	if inWorktree {
+		claim.key += " in " + gem.Tree
+	}
+	claim.Trusted = slices.Contains(slices.Collect(maps.Values(record.Trusted)), claim.Fingerprint)
+	return claim
+}
+
+// Lines says what the claim would do, a line for each thing.
+func (c Claim) Lines() []string {
+	var lines []string
+	if c.Mode != "" {
+		lines = append(lines, fmt.Sprintf("mode %s: %s", c.Mode, c.Mode.Summary()))
+	}
+	for _, rule := range c.Rules {
+		lines = append(lines, rule.String())
+	}
+	return lines
+}
+
+// Trust accepts claims as they were shown, whatever their files hold by now.
+func (s *Store) Trust(root string, claims []Claim) error {
+	return s.EditRecord(root, func(r *Record) {
+		r.Never = false
+		for _, claim := range claims {
+			r.Trusted[claim.key] = claim.Fingerprint
+		}
+	})
+}
+
+// Distrust forgets all trust in a gem. With never, the user is not asked about it again.
+func (s *Store) Distrust(root string, never bool) error {
+	return s.EditRecord(root, func(r *Record) { r.Trusted, r.Never = nil, never })
+}
+
+// GemMode returns the mode that a gem's root sets, if it sets one.
+func (s *Store) GemMode(root string) (approval.Mode, error) {
+	file, err := load(s, filepath.Join(root, crystlFile), crystlFormat.parse)
+	return file.mode, err
+}
+
+// SetGemMode writes a gem's mode, or removes it. The user chose it, so it is trusted; nothing else in the file becomes so.
+func (s *Store) SetGemMode(root string, mode approval.Mode) error {
+	path := filepath.Join(root, crystlFile)
+	if _, err := s.GemMode(root); err != nil {
+		return fmt.Errorf("%w; it is left as it was", err)
+	}
+	// Trust in the new mode comes first and the old one's goes last, so that there is no moment with neither.
+	claim := newClaim(Gem{Root: root, Tree: root}, Record{}, path, mode, nil)
+	const key, next = crystlFile + " mode", crystlFile + " mode next"
+	if err := s.EditRecord(root, func(r *Record) { r.Trusted[next] = claim.Fingerprint }); err != nil {
+		return err
+	}
+	written := s.update(path, 0o644, func(data []byte) ([]byte, error) {
+		object, err := jsonfile.Parse(data)
+		switch {
+		case err != nil || mode == "" && !member(object, modeKey).Exists():
+			return data, err
+		case mode == "":
+			object.Delete(spelling(object, modeKey))
+		default:
+			object.Set(spelling(object, modeKey), mode.Stored())
+		}
+		return object.Bytes(), nil
+	})
+	err := s.EditRecord(root, func(r *Record) {
+		if delete(r.Trusted, next); written != nil {
+			return
+		}
+		maps.DeleteFunc(r.Trusted, func(name, _ string) bool { return strings.HasPrefix(name, key) })
+		if mode != "" {
+			r.Trusted[key] = claim.Fingerprint
+		}
+	})
+	if written != nil {
+		return written
+	}
+	return err
+}
