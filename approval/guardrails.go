@@ -12,6 +12,7 @@ type trip struct {
 	lifted  bool   // by a rule
 	grant   string // what would lift it for the run, if anything would
 	loses   bool
+	outside bool
 	network bool // it only wants a destination confirmed
 }
 
@@ -56,7 +57,7 @@ func (j *judge) pathTrips(who string, effect shell.Effect, file ruling, command 
 		if effect.Kind == shell.Names {
 			grant = "naming " + resolved
 		}
-		trips = append(trips, trip{reason: who + verb + name + ", outside the gem's tree", lifted: command.any || len(file.allows) > 0, grant: grant})
+		trips = append(trips, trip{reason: who + verb + name + ", outside the gem's tree", lifted: command.any || len(file.allows) > 0, grant: grant, outside: true})
 	}
 	return trips
 }

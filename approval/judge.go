@@ -20,6 +20,7 @@ type judge struct {
 	tooLarge string
 	guarded  bool
 	loses    bool
+	outside  bool
 	used     []rules.Rule
 
 	// What would settle the parts that ask, and what would deny them.
@@ -151,7 +152,7 @@ func (j *judge) settle(p part) Verdict {
 		verdict.Decision, verdict.Reason = Ask, fmt.Sprintf("%s does not approve %s", j.Mode, p.why)
 	}
 	for _, t := range p.trips {
-		j.guarded, j.loses = j.guarded || !t.network, j.loses || t.loses
+		j.guarded, j.loses, j.outside = j.guarded || !t.network, j.loses || t.loses, j.outside || t.outside
 		if t.lifted || j.Mode == All || j.granted(t.grant) {
 			continue
 		}

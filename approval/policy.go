@@ -9,12 +9,13 @@ import (
 
 // Policy is all that holds for one shard at one moment.
 type Policy struct {
-	Place paths.Place
-	Mode  Mode
-	Caps  []Mode // modes that must approve too, since the file that set Mode is not trusted
-	Tiers []Tier
-	Own   []rules.Rule // the agent's own ask and deny settings
-	Fault string       // why nothing may be approved automatically
+	Place   paths.Place
+	Mode    Mode
+	Caps    []Mode // modes that must approve too, since the file that set Mode is not trusted
+	Tiers   []Tier
+	Own     []rules.Rule // the agent's own ask and deny settings
+	Fault   string       // why nothing may be approved automatically
+	Suspect string       // why no command may be
 
 	Paused         bool
 	ReadOnlyShell  bool
@@ -51,6 +52,9 @@ func (p Policy) Judge(call Call) Verdict {
 	}
 	if p.Fault != "" {
 		withdraw(ByFault, p.Fault)
+	}
+	if p.Suspect != "" && call.Kind == Shell {
+		withdraw(ByFault, p.Suspect)
 	}
 	if call.Declared == "plan" && !call.Kind.reads() && !call.Kind.ForUser() && !call.Bookkeeping {
 		withdraw(ByAgent, "the agent is in its own plan mode, where every change asks")
@@ -95,6 +99,15 @@ func (p Policy) Gate(call Call) Verdict {
 
 func (t Tier) restricts() bool {
 	return slices.ContainsFunc(t.Rules, func(m *rules.Matcher) bool { return m.Action != rules.Allow })
+}
+
+// Unasked reports whether an agent's own allow rules cover a call that stays within the tree and loses no work.
+func (p Policy) Unasked(call Call, allows []rules.Rule) bool {
+	if len(allows) == 0 {
+		return false
+	}
+	j := Policy{Place: p.Place, Mode: All}.WithUserRules(allows...).weigh(call, false)
+	return !j.outside && !j.loses && !slices.ContainsFunc(j.parts, func(v Verdict) bool { return v.Source != ByUser })
 }
 
 // WithUserRules returns the policy with more rules after the user's own.

@@ -1,0 +1,72 @@
+// Package adapter is what every agent's folder fills in, and the parts that several of them share.
+package adapter
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// Adapter translates between one agent and Bezel. It decides nothing.
+type Adapter struct {
+	Name     string   // as commands take it; also the program that starts the agent
+	Title    string   // as people read it
+	Programs []string // the names under which its process runs
+	OptIn    string   // why it is connected only when named
+	// SharedServer is the argument that marks a process which serves several terminals, and so belongs to none.
+	SharedServer string
+	Abilities
+
+	Decode func(payload []byte, env Env) (Event, error)
+	Encode func(event Event, reply Reply) any // what the hook prints as JSON; nil for nothing
+
+	Folder  func(env Env) string // its settings folder
+	Hooks   func(env Env, hook string) []Registration
+	Next    string // what the user must do after an install
+	Inspect func(env Env) []Finding
+	Sample  string // a payload that asks for a command; doctor fills in {session}, {dir} and {command}
+
+	// These may be nil.
+	Answered func(env Env) func() bool    // returns a test of whether a request was answered in the terminal
+	Launch   func(args []string) []string // adapts the arguments of "bezel run"
+}
+
+// Abilities is what an agent lets Bezel do.
+type Abilities struct {
+	OwnPrompt bool          `json:"ownPrompt"` // its terminal asks too while a card waits
+	OwnRules  bool          `json:"ownRules"`  // "always" can go into its own settings
+	Stop      bool          `json:"stop"`
+	Listens   bool          `json:"listens"` // a hook can add to its context
+	Wait      time.Duration `json:"wait"`    // how long a card may wait
+}
+
+// HoldSeconds is the timeout that a hook is registered with where an agent sets no limit, and LongWait the wait that fits it.
+const (
+	HoldSeconds = 86400
+	LongWait    = HoldSeconds*time.Second - time.Minute
+)
+
+// Finding is one line of what doctor says. One with a fix is a fault.
+type Finding struct {
+	Text string `json:"text"`
+	Fix  string `json:"fix,omitempty"`
+}
+
+// Env is the surroundings of an agent, or of the user who connects it.
+type Env struct {
+	Home string
+	Dir  string
+	Get  func(name string) string
+}
+
+// Current returns this process's surroundings.
+func Current() Env {
+	dir, _ := os.Getwd() // if it is gone, relative paths ask
+	return Env{Home: os.Getenv("HOME"), Dir: dir, Get: os.Getenv}
+}
+
+// Folder returns the folder that a variable names, or else one below home.
+func (e Env) Folder(variable, belowHome string) string {
+	return cmp.Or(e.Get(variable), filepath.Join(e.Home, belowHome))
+}

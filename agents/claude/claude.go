@@ -1,0 +1,163 @@
+// Package claude connects Claude Code.
+package claude
+
+import (
+	"cmp"
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"bezel/agents/adapter"
+	"bezel/approval"
+	"bezel/approval/disk"
+	"bezel/approval/rules"
+)
+
+// Adapter returns the adapter for Claude Code.
+func Adapter() adapter.Adapter {
+	return adapter.Adapter{
+		Name: "claude", Title: "Claude Code", Programs: []string{"claude"},
+		Abilities: adapter.Abilities{OwnPrompt: true, OwnRules: true, Stop: true, Listens: true, Wait: adapter.LongWait},
+		Decode:    decode, Encode: encode, Answered: answered, Folder: folder, Inspect: inspect,
+		Hooks: func(env adapter.Env, hook string) []adapter.Registration {
+			return []adapter.Registration{adapter.SharedFile(filepath.Join(folder(env), "settings.json"), hook, "claude",
+				"SessionStart UserPromptSubmit PreToolUse PermissionRequest PostToolUse PostToolUseFailure Stop SubagentStop SessionEnd")}
+		},
+		Sample: `{"hook_event_name":"PermissionRequest","session_id":{session},"cwd":{dir},"tool_name":"Bash","tool_input":{"command":{command}}}`,
+	}
+}
+
+func folder(env adapter.Env) string { return env.Folder("CLAUDE_CONFIG_DIR", ".claude") }
+
+func tools() adapter.Tools {
+	return adapter.Tools{
+		"Bash":               {Kind: approval.Shell, Text: "command", Background: "run_in_background", Also: "description timeout dangerouslyDisableSandbox"},
+		"Monitor":            {Kind: approval.Shell, Text: "command", Also: "description timeout_ms persistent"},
+		"Write":              {Kind: approval.Write, Path: "file_path", Content: "content"},
+		"Edit":               {Kind: approval.Write, Path: "file_path", Old: "old_string", New: "new_string", All: "replace_all"},
+		"MultiEdit":          {Kind: approval.Write, Path: "file_path", Also: "edits"},
+		"NotebookEdit":       {Kind: approval.Write, Path: "notebook_path", New: "new_source", Also: "cell_id cell_type edit_mode"},
+		"Read":               {Kind: approval.Read, Path: "file_path"},
+		"Grep":               {Kind: approval.Read, Path: "path", Glob: "glob", Searches: true},
+		"Glob LS":            {Kind: approval.Read, Path: "path", Glob: "pattern", Lists: true},
+		"WebFetch":           {Kind: approval.Fetch, Text: "url"},
+		"WebSearch":          {Kind: approval.Search, Text: "query"},
+		"Agent Task Explore": {Kind: approval.Subagent, Text: "prompt"},
+		"ExitPlanMode":       {Kind: approval.Proposal, Text: "plan"},
+		"AskUserQuestion":    {Kind: approval.Inquiry},
+
+		"TodoWrite TaskCreate TaskUpdate TaskGet TaskList TaskOutput BashOutput ToolSearch EnterPlanMode": {},
+	}
+}
+
+type payload struct {
+	adapter.Payload
+	Foreign     string            `json:"hookName"` // Copilot runs the hooks in a project's .claude folder too
+	Suggestions []json.RawMessage `json:"permission_suggestions"`
+}
+
+type suggestion struct {
+	Type        string `json:"type"`
+	Behavior    string `json:"behavior"`
+	Destination string `json:"destination"`
+	Rules       []struct {
+		Tool    string `json:"toolName"`
+		Content string `json:"ruleContent,omitempty"`
+	} `json:"rules"`
+}
+
+// ruleSuggestions returns those that add allow rules, aimed at the local settings. A change of mode would hide later calls.
+func (p payload) ruleSuggestions() (list []suggestion) {
+	for _, raw := range p.Suggestions {
+		var s suggestion
+		if json.Unmarshal(raw, &s) == nil && s.Type == "addRules" && s.Behavior == "allow" {
+			s.Destination = "localSettings"
+			list = append(list, s)
+		}
+	}
+	return list
+}
+
+func decode(data []byte, env adapter.Env) (adapter.Event, error) {
+	var p payload
+	if err := json.Unmarshal(data, &p); err != nil || p.Foreign != "" {
+		return adapter.Event{ShowsNotice: p.Foreign == ""}, err
+	}
+	event, err := p.ToEvent(tools(), env)
+	event.Began, event.Native, event.CanStop, event.CanAnswer = env.Get("CLAUDE_PROJECT_DIR"), p, true, event.Stage == adapter.Request
+	event.PID, _ = strconv.Atoi(env.Get("CLAUDE_PID"))
+	event.ShowsNotice = event.Stage != adapter.End
+	event.TakesText = slices.Contains([]adapter.Stage{adapter.Start, adapter.Prompt, adapter.PreTool, adapter.PostTool}, event.Stage)
+	if files := event.Call.Files; len(files) == 1 && p.Tool == "MultiEdit" {
+		files[0].Edits = multiEdits(p.Input)
+	} else if len(files) == 1 && event.Stage == adapter.PreTool && p.Mode == "plan" && isPlanFile(env, files[0].Path) {
+		event.Stage = adapter.Ignored
+	}
+	if event.Stage == adapter.Request {
+		own, unreadable := ownRules(env, cmp.Or(event.Began, event.Dir), event.PID)
+		event.Own = own
+		event.CannotRead(unreadable)
+		for _, s := range p.ruleSuggestions() {
+			for _, rule := range s.Rules {
+				event.Suggested = append(event.Suggested, translate(rules.Allow, rule.Tool, rule.Content))
+			}
+		}
+	}
+	return event, err
+}
+
+// isPlanFile recognises the notes that Claude Code keeps while it plans, without which it cannot propose a plan.
+func isPlanFile(env adapter.Env, path string) bool {
+	return strings.HasSuffix(path, ".md") && filepath.Dir(disk.Real(disk.OS{}, path)) == filepath.Join(disk.Real(disk.OS{}, folder(env)), "plans")
+}
+
+func multiEdits(input json.RawMessage) (edits []approval.Edit) {
+	var arguments struct {
+		Edits []struct {
+			Old string `json:"old_string"`
+			New string `json:"new_string"`
+			All bool   `json:"replace_all"`
+		} `json:"edits"`
+	}
+	_ = json.Unmarshal(input, &arguments) // they are only shown
+	for _, edit := range arguments.Edits {
+		edits = append(edits, approval.Edit(edit))
+	}
+	return edits
+}
+
+func encode(event adapter.Event, reply adapter.Reply) any {
+	p, _ := event.Native.(payload)
+	decision := adapter.Object{}
+	switch {
+	case reply.Stop:
+		decision["interrupt"] = true
+	case reply.Always:
+		decision["updatedPermissions"] = p.ruleSuggestions()
+	case reply.Decision == approval.Allow && event.Call.Kind.ForUser(): // a plain allow leaves its menu up
+		input := adapter.Object{}
+		if _ = json.Unmarshal(p.Input, &input); reply.Answers != nil {
+			input["answers"] = reply.Answers
+		}
+		decision["updatedInput"] = input
+	}
+	return adapter.Output(event, p.Event, reply, decision)
+}
+
+// answered watches Claude Code's status file, since a Yes in its terminal leaves the hook running and sends no event
+// until the tool ends. The file is internal, so only a change from waiting that lasts counts.
+func answered(env adapter.Env) func() bool {
+	path := filepath.Join(folder(env), "sessions", env.Get("CLAUDE_PID")+".json")
+	waited, busy := false, 0
+	return func() bool {
+		switch file, _ := adapter.ReadJSON(path); file.Get("status").Text() {
+		case "waiting":
+			waited, busy = true, 0
+		case "busy":
+			busy++
+		}
+		return waited && busy >= 2
+	}
+}

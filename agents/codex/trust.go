@@ -1,0 +1,91 @@
+package codex
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+
+	"bezel/agents/adapter"
+	"bezel/approval/disk"
+	"bezel/internal/textfile"
+)
+
+const trustStep = `start codex, and on its hook review screen choose "Trust all"; until then it runs none of them`
+
+type config struct {
+	ApprovalPolicy any    `toml:"approval_policy"`
+	Reviewer       string `toml:"approvals_reviewer"`
+	Features       struct{ Hooks *bool }
+	Hooks          struct {
+		State map[string]struct {
+			Hash    string `toml:"trusted_hash"`
+			Enabled *bool
+		}
+	}
+}
+
+func inspect(env adapter.Env) []adapter.Finding {
+	var settings config
+	path := filepath.Join(folder(env), "config.toml")
+	data, err := textfile.Read(path)
+	if err == nil {
+		err = toml.Unmarshal(textfile.Decode(data), &settings)
+	}
+	if err != nil {
+		return []adapter.Finding{{Text: fmt.Sprintf("%s: %v", path, err), Fix: adapter.Edit(path)}}
+	}
+	findings := settings.trust(env)
+	if on := settings.Features.Hooks; on != nil && !*on {
+		findings = append(findings, adapter.Finding{Text: "its hooks feature is off", Fix: "codex features enable hooks"})
+	}
+	reach := "it raises requests to leave its sandbox, for patches outside the project and for MCP; what stays in the sandbox raises none"
+	if settings.ApprovalPolicy == "never" {
+		reach = "its approval_policy is never, so it raises no requests"
+	}
+	if settings.Reviewer != "" && settings.Reviewer != "user" {
+		reach += `; a card comes before its automatic reviewer, unless config.toml has leave_requests = ["codex"]`
+	}
+	return append(findings, adapter.Finding{Text: reach})
+}
+
+// trust compares each of Bezel's hooks with the hash that Codex stores once its user has reviewed it.
+func (c config) trust(env adapter.Env) []adapter.Finding {
+	hooks, _ := adapter.ReadJSON(hooksFile(env)) // the check of the registration reports a broken file
+	registered := false
+	for event := range strings.FieldsSeq(events) {
+		node, group, place := adapter.FindHandler(hooks.Get("hooks").Get(event), "codex")
+		var handler adapter.Handler
+		if !node.Exists() || node.Decode(&handler) != nil {
+			continue
+		}
+		registered = true
+		name := strings.ToLower(regexp.MustCompile(`\B[A-Z]`).ReplaceAllString(event, "_$0"))
+		state := c.Hooks.State[fmt.Sprintf("%s:%s:%d:%d", hooksFile(env), name, group, place)]
+		if state.Hash == "" {
+			state = c.Hooks.State[fmt.Sprintf("%s/hooks.json:%s:%d:%d", disk.Real(disk.OS{}, folder(env)), name, group, place)]
+		}
+		if state.Hash != hash(name, handler) || state.Enabled != nil && !*state.Enabled {
+			return []adapter.Finding{{Text: "the hook is not trusted: " + trustStep, Fix: "codex"}}
+		}
+	}
+	if !registered {
+		return nil
+	}
+	return []adapter.Finding{{Text: "the hook is trusted"}}
+}
+
+func hash(event string, handler adapter.Handler) string {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(adapter.Object{"event_name": event, "hooks": []adapter.Object{
+		{"async": false, "command": handler.Command, "timeout": handler.Timeout, "type": handler.Type},
+	}})
+	return fmt.Sprintf("sha256:%x", sha256.Sum256(bytes.TrimSpace(text.Bytes())))
+}

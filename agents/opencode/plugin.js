@@ -1,0 +1,121 @@
+// Bezel's plugin for opencode. It passes events to the hook and does as the hook answers; it holds no policy.
+// "bezel uninstall opencode" removes it.
+import { spawn } from "node:child_process"
+
+const hook = "bezel-hook"
+// Under --auto opencode answers its own request within about a tenth of a second.
+const graceMilliseconds = 200
+
+export const Bezel = async ({ client, directory, worktree }) => {
+  const parents = new Map() // session → the session that started it
+  const calls = new Map() // call → its tool and arguments, which a request leaves out
+  const open = new Map() // request → { session, rejection }
+  const hooks = new Set()
+  const quietly = (work) => Promise.resolve().then(work).catch(() => {})
+  const root = (session) => (parents.has(session) ? root(parents.get(session)) : session)
+
+  // A hook that fails or prints nothing gives no decision.
+  const send = (session, message, request) =>
+    new Promise((resolve) => {
+      const child = spawn(hook, ["opencode"], { stdio: ["pipe", "pipe", "ignore"] })
+      const running = { session, request, child }
+      const chunks = []
+      const finish = () => {
+        hooks.delete(running)
+        let answer = {}
+        try {
+          answer = JSON.parse(Buffer.concat(chunks).toString())
+        } catch {}
+        if (answer.notice) quietly(() => client.tui.showToast({ body: { message: answer.notice, variant: "info" } }))
+        resolve(running.withdrawn ? { withdrawn: true } : answer)
+      }
+      hooks.add(running)
+      child.on("error", finish).on("close", finish)
+      child.stdout.on("data", (chunk) => chunks.push(chunk))
+      child.stdin.on("error", () => {}).end(JSON.stringify({ ...message, directory, worktree, root: root(session) }))
+    }).catch(() => ({}))
+
+  const withdraw = (matches) => {
+    for (const running of hooks) {
+      if (matches(running)) (running.withdrawn = true), running.child.kill()
+    }
+  }
+
+  const reply = (id, session, body) =>
+    quietly(() =>
+      client._client?.post
+        ? client._client.post({ url: `/permission/${id}/reply`, body, headers: { "Content-Type": "application/json" } })
+        : client.postSessionIdPermissionsPermissionId({ path: { id: session, permissionID: id }, body: { response: body.reply } }),
+    )
+  const abort = (session) => quietly(() => client.session.abort({ path: { id: root(session) } }))
+
+  // One rejection rejects all of a session's open requests, so it waits until nothing else is left to answer.
+  const rejectWhenAlone = async (session) => {
+    const requests = [...open].filter(([, request]) => request.session === session)
+    if (requests.length === 0 || requests.some(([, request]) => !request.rejection)) return
+    for (const [id] of requests) open.delete(id)
+    const message = [...new Set(requests.map(([, request]) => request.rejection))].join("\n")
+    await reply(requests[0][0], session, { reply: "reject", message })
+  }
+
+  const asked = async (event) => {
+    const { id, sessionID: session, tool } = event.properties
+    if (open.has(id)) return
+    open.set(id, { session })
+    await new Promise((resolve) => setTimeout(resolve, graceMilliseconds))
+    if (!open.has(id)) return
+    const answer = await send(session, { ...event, ...calls.get(tool?.callID) }, id)
+    if (!open.has(id) || !answer.reply) return
+    if (answer.reply === "once" || answer.abort) {
+      open.delete(id)
+      await reply(id, session, { reply: answer.reply, message: answer.message })
+      if (answer.abort) return abort(session)
+    } else {
+      open.get(id).rejection = answer.message
+    }
+    await rejectWhenAlone(session)
+  }
+
+  const handle = async (event) => {
+    const { info, requestID } = event.properties ?? {}
+    const session = event.properties?.sessionID ?? info?.id
+    const plain = { type: event.type, properties: { sessionID: session, requestID } }
+    switch (event.type) {
+      case "permission.asked":
+        return asked(event)
+      case "permission.replied":
+        if (!open.delete(requestID)) return
+        await send(session, plain)
+        withdraw((running) => running.request === requestID)
+        return rejectWhenAlone(session)
+      case "session.created":
+        if (info?.parentID) return parents.set(session, info.parentID)
+        return send(session, plain)
+      case "session.idle":
+      case "session.deleted":
+        withdraw((running) => running.session === session)
+        for (const [id, request] of open) if (request.session === session) open.delete(id)
+        for (const [id, call] of calls) if (call.input.sessionID === session) calls.delete(id)
+        return send(session, plain)
+    }
+  }
+
+  return {
+    event: async ({ event }) => void quietly(() => handle(event)),
+    dispose: async () => withdraw(() => true),
+    "tool.execute.before": async (input, { args }) => {
+      const call = { input, output: { args } }
+      calls.set(input.callID, call)
+      const answer = await send(input.sessionID, { type: "tool.execute.before", ...call })
+      if (answer.abort) abort(input.sessionID)
+      if (answer.withdrawn) throw new Error("The call was interrupted.")
+      if (answer.reply === "reject") throw new Error(answer.message)
+    },
+    "tool.execute.after": async (input, output) => {
+      const call = calls.get(input.callID)
+      if (!calls.delete(input.callID)) return
+      const { context } = await send(input.sessionID, { type: "tool.execute.after", ...call })
+      if (context && typeof output?.output === "string") output.output += `\n\n${context}`
+    },
+  }
+}

@@ -1,0 +1,107 @@
+package setup
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"bezel/agents/adapter"
+	"bezel/bridge/wire"
+)
+
+// Report is what doctor found out about one agent.
+type Report struct {
+	Agent      string            `json:"agent"`
+	Found      bool              `json:"found"`
+	Version    string            `json:"version,omitempty"`
+	Registered bool              `json:"registered"`
+	Alive      bool              `json:"alive"`
+	Abilities  adapter.Abilities `json:"abilities"`
+	Findings   []adapter.Finding `json:"findings"`
+}
+
+// Faulty reports whether anything needs fixing.
+func (r Report) Faulty() bool {
+	return slices.ContainsFunc(r.Findings, func(f adapter.Finding) bool { return f.Fix != "" })
+}
+
+// Examine checks one agent's connection, all the way to the bridge and back.
+func (s Setup) Examine(agent adapter.Adapter, bridgeUp bool) Report {
+	report := Report{Agent: agent.Name, Found: s.Found(agent), Abilities: agent.Abilities, Findings: []adapter.Finding{}}
+	note := func(text, fix string) {
+		report.Findings = append(report.Findings, adapter.Finding{Text: text, Fix: fix})
+	}
+	install := "bezel install " + agent.Name
+	var err error
+	if report.Registered, err = s.Connected(agent); !report.Found && !report.Registered {
+		return report
+	}
+	if program := s.Program(agent.Name); program != "" {
+		report.Version = regexp.MustCompile(`\d+(\.\d+)+`).FindString(run("", program, "--version"))
+	}
+	switch {
+	case err != nil:
+		note(err.Error(), adapter.Edit(agent.Hooks(s.Env, s.Hook())[0].Path))
+		return report
+	case !report.Registered && agent.OptIn != "":
+		note("not connected, which only "+install+" does: "+agent.OptIn, "")
+		return report
+	case !report.Registered:
+		note("the hook is not registered", install)
+		return report
+	}
+	switch report.Alive = s.roundTrip(agent); {
+	case report.Alive:
+		note("the hook is registered and alive", "")
+	case bridgeUp || s.hookMissing():
+		note("the hook is registered, but does not reach the bridge", install)
+	default:
+		note("the hook is registered, but the bridge is not running", "bezel serve")
+	}
+	report.Findings = append(report.Findings, agent.Inspect(s.Env)...)
+	note("deny and ask rules, plan mode and pause hold for every call", "")
+	note(limits(agent.Abilities), "")
+	return report
+}
+
+func (s Setup) hookMissing() bool {
+	_, err := exec.LookPath(s.Hook())
+	return err != nil
+}
+
+// roundTrip runs the registered line as the agent would, with a call that the bridge answers with a word of this run's.
+func (s Setup) roundTrip(agent adapter.Adapter) bool {
+	session := fmt.Sprintf("%s%d", wire.ProbeSession, os.Getpid())
+	text := func(value string) string { return strings.TrimSpace(string(adapter.Indented(value))) }
+	payload := strings.NewReplacer("{session}", text(session), "{dir}", text(s.Env.Dir), "{command}", text("true")).Replace(agent.Sample)
+	return strings.Contains(run(payload, "/bin/sh", "-c", adapter.Command(s.Hook(), agent.Name)), session)
+}
+
+func run(input, program string, args ...string) string {
+	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second)
+	defer cancel()
+	command := exec.CommandContext(ctx, program, args...)
+	command.Stdin, command.WaitDelay = strings.NewReader(input), time.Second
+	output, _ := command.Output() // no output is the finding
+	return string(output)
+}
+
+func limits(can adapter.Abilities) string {
+	either := func(yes bool, does, doesNot string) string {
+		if yes {
+			return does
+		}
+		return doesNot
+	}
+	return strings.Join([]string{
+		either(can.OwnPrompt, "its own prompt shows meanwhile", "the card is the only way to answer"),
+		either(can.OwnRules, "always may save into its own settings", "always saves a rule in Bezel"),
+		either(can.Stop, "stop ends its turn", "stop denies only the one call"),
+		either(can.Wait < time.Hour, fmt.Sprintf("a card waits %g minutes", can.Wait.Minutes()), "a card waits a day"),
+	}, "; ")
+}

@@ -1,0 +1,141 @@
+// Package history is the log of every decision and its cause: append-only, capped, with secrets redacted.
+package history
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"bezel/approval"
+	"bezel/approval/rules"
+	"bezel/approval/secrets"
+	"bezel/internal/textfile"
+)
+
+// Outcome is how a request ended.
+type Outcome string
+
+const (
+	Allowed     Outcome = "allowed"
+	Denied      Outcome = "denied"
+	Stopped     Outcome = "stopped"
+	Answered    Outcome = "answered in the terminal"
+	Interrupted Outcome = "interrupted"
+	Expired     Outcome = "expired"
+	HandedBack  Outcome = "handed back"
+)
+
+// Who decided, besides a lead, which is "lead" and its shard.
+const (
+	ByPolicy = "policy"
+	ByUser   = "user"
+)
+
+// Entry is one line of the log.
+type Entry struct {
+	Time    time.Time       `json:"time"`
+	ID      int             `json:"id,omitempty"`
+	Agent   string          `json:"agent"`
+	Shard   string          `json:"shard"`
+	Gem     string          `json:"gem"`
+	Kind    approval.Kind   `json:"kind"`
+	Tool    string          `json:"tool"`
+	Target  string          `json:"target"`
+	Outcome Outcome         `json:"outcome"`
+	By      string          `json:"by,omitempty"`
+	Source  approval.Source `json:"source,omitempty"`
+	Reason  string          `json:"reason"`
+	Guarded bool            `json:"guarded,omitempty"`
+	Always  []rules.Rule    `json:"always,omitempty"` // the rules that would have spared the card
+}
+
+const (
+	// The log is two files of this size at most: the one being written and the one before it.
+	maxFile = 4 << 20
+	maxText = 2000
+)
+
+func files(dir string) (older, current string) {
+	return filepath.Join(dir, "history.1.jsonl"), filepath.Join(dir, "history.jsonl")
+}
+
+// Log appends to the history in one folder. Only the bridge writes it.
+type Log struct {
+	Dir string
+	mu  sync.Mutex
+}
+
+// Append adds an entry in one write, so that a crash cannot tear it.
+func (l *Log) Append(entry Entry) error {
+	entry.Tool, entry.Target, entry.Reason = redact(entry.Tool), redact(entry.Target), redact(entry.Reason)
+	if encoded, _ := json.Marshal(entry.Always); len(encoded) > maxText {
+		entry.Always = nil
+	}
+	line, err := json.Marshal(entry)
+	if err != nil {
+		return err
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	older, current := files(l.Dir)
+	file, err := os.OpenFile(current, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return fmt.Errorf("cannot write the history: %w", err)
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	last := []byte{'\n'}
+	if _, _ = file.ReadAt(last, info.Size()-1); last[0] != '\n' { // a power cut left part of a line
+		line = append([]byte{'\n'}, line...)
+	}
+	if _, err := file.Write(append(line, '\n')); err != nil {
+		_ = file.Truncate(info.Size()) // a full disk may have taken half of it
+		return fmt.Errorf("cannot write the history: %w", err)
+	}
+	if info.Size() > maxFile {
+		return os.Rename(current, older)
+	}
+	return nil
+}
+
+// redact cuts after it has redacted, since half a secret has no shape to be known by.
+func redact(text string) string {
+	text = secrets.Redact(text[:min(len(text), 8*maxText)])
+	if len(text) > maxText {
+		return string(bytes.ToValidUTF8([]byte(text[:maxText]), nil)) + "…"
+	}
+	return text
+}
+
+// Read returns the last entries, oldest first; with no limit, all of them. A line that is not whole is passed over.
+func Read(dir string, limit int) ([]Entry, error) {
+	older, current := files(dir)
+	entries := []Entry{}
+	for _, path := range []string{current, older} {
+		if limit > 0 && len(entries) == limit {
+			break
+		}
+		data, err := textfile.Read(path)
+		if err != nil {
+			return nil, err
+		}
+		for data = textfile.Decode(data); len(data) > 0 && (limit <= 0 || len(entries) < limit); {
+			at := bytes.LastIndexByte(data, '\n')
+			var entry Entry
+			if json.Unmarshal(data[at+1:], &entry) == nil {
+				entries = append(entries, entry)
+			}
+			data = data[:max(at, 0)]
+		}
+	}
+	slices.Reverse(entries)
+	return entries, nil
+}

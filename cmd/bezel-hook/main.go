@@ -1,0 +1,101 @@
+// Command bezel-hook takes one event from an agent to the bridge, and prints the answer in that agent's terms.
+// It exits 0 whatever happens, since agents read other codes as a denial.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"bezel/agents"
+	"bezel/agents/adapter"
+	"bezel/bridge/client"
+	"bezel/bridge/wire"
+	"bezel/internal/folder"
+	"bezel/internal/textfile"
+	"bezel/internal/visible"
+	"bezel/terminal"
+)
+
+func main() {
+	defer func() {
+		if cause := recover(); cause != nil {
+			fmt.Fprintln(os.Stderr, "◆ Bezel's hook failed, so the agent goes by its own rules:", cause)
+		}
+	}()
+	if len(os.Args) != 2 {
+		fmt.Fprintln(os.Stderr, "usage: bezel-hook AGENT, with the agent's payload on standard input")
+		return
+	}
+	agent, err := agents.Find(os.Args[1])
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bezel-hook:", err)
+		return
+	}
+	h := hook{agent: agent, env: adapter.Current()}
+	h.print(h.answer())
+}
+
+type hook struct {
+	agent adapter.Adapter
+	env   adapter.Env
+	dir   string
+	event adapter.Event
+}
+
+func (h *hook) answer() adapter.Reply {
+	var err error
+	if h.dir, err = folder.Find(); err != nil {
+		return h.stepAside(err)
+	}
+	payload, err := io.ReadAll(io.LimitReader(os.Stdin, wire.MaxPayload+1))
+	if len(payload) > wire.MaxPayload {
+		_, _ = io.Copy(io.Discard, os.Stdin) // an agent may take a broken pipe for a failure
+		return h.stepAside(errors.New("the call is larger than 32 MiB"))
+	}
+	if err == nil {
+		h.event, err = h.agent.Decode(textfile.Decode(payload), h.env)
+	}
+	if err != nil {
+		return h.stepAside(fmt.Errorf("the agent's payload cannot be read: %w", err))
+	}
+	if h.event.Stage == adapter.Ignored {
+		return adapter.Reply{}
+	}
+	message := wire.Hook{Agent: h.agent.Name, Event: h.event, Env: map[string]string{}}
+	for _, name := range append(terminal.Variables(), wire.OverrideVariable, wire.DefaultVariable, wire.LeadVariable) {
+		if value := os.Getenv(name); value != "" {
+			message.Env[name] = value
+		}
+	}
+	ctx, withdraw := context.WithCancel(context.Background())
+	defer withdraw()
+	reply, err := client.Client{Dir: h.dir}.Hook(ctx, message, func(held wire.Held) { h.watch(held, withdraw) })
+	if err != nil && ctx.Err() == nil {
+		return h.alone(err)
+	}
+	return reply
+}
+
+func (h *hook) print(reply adapter.Reply) {
+	if reply.Notice != "" {
+		lines := strings.Split(reply.Notice, "\n")
+		for i, line := range lines {
+			lines[i] = visible.Short(line, 600)
+		}
+		reply.Notice = strings.Join(lines, "\n")
+		fmt.Fprintln(os.Stderr, reply.Notice)
+	}
+	if reply.Alert {
+		terminal.Notify(strings.TrimPrefix(reply.Notice, "◆ "))
+	}
+	if output := h.agent.Encode(h.event, reply); output != nil {
+		encoder := json.NewEncoder(os.Stdout)
+		encoder.SetEscapeHTML(false)
+		_ = encoder.Encode(output) // nobody is listening
+	}
+}
