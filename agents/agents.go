@@ -26,8 +26,8 @@ func All() []adapter.Adapter {
 	}
 }
 
-// Hookless lists the programs of agents that have no usable hook.
-func Hookless() []string { return []string{"antigravity", "aider"} }
+// Hookless lists the agents that have no usable hook.
+func Hookless() []string { return []string{"Antigravity", "aider"} }
 
 // Names lists the agents as commands take them.
 func Names() []string {

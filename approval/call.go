@@ -4,9 +4,11 @@ package approval
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"bezel/approval/patch"
+	"bezel/approval/rules"
 )
 
 // Kind is a kind of call, whatever an agent names its tool.
@@ -109,4 +111,23 @@ func (c *Call) SetPatch(text string) {
 		}
 		c.Files = append(c.Files, file)
 	}
+}
+
+// TrialKinds lists the kinds of call that Trial can make up.
+func TrialKinds() []string { return []string{"shell", "read", "write", "fetch", "search", "mcp"} }
+
+// Trial makes up a call for testing a policy, from a kind and a command, path, URL, query or MCP tool's name.
+func Trial(kind, target, dir string) (Call, error) {
+	call := Call{Kind: Kind(rules.Rule{Tool: kind}.Kind()), Dir: dir}
+	switch call.Tool = string(call.Kind); call.Kind {
+	case Shell, Fetch, Search:
+		call.Text = target
+	case Read, Write:
+		call.Files = []File{{Path: target}}
+	case MCP:
+		call.Tool = target
+	default:
+		return call, fmt.Errorf("%q is not a kind of call to test: use %s", kind, strings.Join(TrialKinds(), ", "))
+	}
+	return call, nil
 }

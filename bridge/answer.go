@@ -31,6 +31,7 @@ func (b *Bridge) answer(ctx context.Context, s *shard, event adapter.Event, held
 		s.retried = s.retried && len(s.calls.allowed) > 0
 	} else if event.Call.Dir == "" {
 		event.Call.Dir = s.calls.folders[key]
+		delete(s.calls.folders, key)
 	}
 	answered, generation := event.Stage == adapter.Request && s.calls.answered(event), b.generation
 	b.mu.Unlock()
@@ -130,7 +131,7 @@ func steppedAside(why string) adapter.Reply {
 
 func (b *Bridge) noteUse(verdict approval.Verdict) {
 	if len(verdict.Used) > 0 && verdict.Decision != approval.Pass {
-		b.chore(func() error { return b.store.NoteUse(verdict.Used, b.Clock.Now()) })
+		b.chore(func() error { return b.store.NoteUse(verdict.Used, b.clock.Now()) })
 	}
 }
 

@@ -2,6 +2,11 @@
 package bridge
 
 import (
+	"errors"
+	"net/http"
+
+	"github.com/gofrs/flock"
+
 	"cmp"
 	"maps"
 	"slices"
@@ -32,15 +37,17 @@ func (systemClock) After(d time.Duration, call func()) func() bool {
 
 // Bridge is the state of all shards.
 type Bridge struct {
-	Clock Clock // set before the first event
-
+	clock   Clock
+	server  *http.Server
+	lock    *flock.Flock
 	store   *gems.Store
 	history *history.Log
 	watcher *watch.Watcher
 	chores  sync.WaitGroup // work that a hook does not wait for
 
-	refreshing sync.Mutex // one Refresh at a time, so that an older policy never lands after a newer one
-	deciding   sync.Mutex // one answer at a time, since what it saves must go with the request that it ends
+	handling   sync.RWMutex // read-locked by each call of a route, so that Close can wait for them
+	refreshing sync.Mutex   // one Refresh at a time, so that an older policy never lands after a newer one
+	deciding   sync.Mutex   // one answer at a time, since what it saves must go with the request that it ends
 
 	mu           sync.Mutex // guards all below, and every shard and request
 	shards       map[string]*shard
@@ -55,10 +62,13 @@ type Bridge struct {
 	historyFault string
 }
 
-// New returns a bridge that watches the policy's files. Serve connects it to its socket.
-func New(store *gems.Store) (*Bridge, error) {
+// Start runs a bridge on its socket, unless one is running already.
+func Start(store *gems.Store) (*Bridge, error) { return StartWith(store, systemClock{}) }
+
+// StartWith is Start with another clock.
+func StartWith(store *gems.Store, clock Clock) (*Bridge, error) {
 	b := &Bridge{
-		Clock: systemClock{}, store: store, history: &history.Log{Dir: store.Dir},
+		clock: clock, store: store, history: &history.Log{Dir: store.Dir},
 		shards: map[string]*shard{}, agents: map[int]process.Process{}, held: map[int]*request{},
 		snapshots: map[string]*githooks.Snapshot{}, notNow: map[string]bool{}, subscribers: map[*subscriber]bool{},
 	}
@@ -71,15 +81,22 @@ func New(store *gems.Store) (*Bridge, error) {
 	if b.watcher, err = watch.New(b.Refresh); err != nil {
 		return nil, err
 	}
-	b.watcher.Set(store.Files())
+	b.mu.Lock() // no event is handled before the files are watched
+	defer b.mu.Unlock()
+	if err := b.listen(); err != nil {
+		return nil, errors.Join(err, b.watcher.Close())
+	}
+	b.watchFiles()
 	return b, nil
 }
 
-// Close stops watching, and waits for writes that are under way.
+// Close stops the bridge, once the writes that are under way have ended. Hooks that are waiting get no decision.
 func (b *Bridge) Close() error {
-	err := b.watcher.Close()
+	err := errors.Join(b.server.Close(), b.watcher.Close())
+	b.handling.Lock()
+	defer b.handling.Unlock()
 	b.chores.Wait()
-	return err
+	return errors.Join(err, b.lock.Close())
 }
 
 // State returns the bridge at this moment. The calls in it are shared, and never change.
@@ -151,7 +168,7 @@ func (b *Bridge) Refresh() {
 
 // record writes an entry to the history. The caller holds the lock.
 func (b *Bridge) record(s *shard, call approval.Call, entry history.Entry) {
-	entry.Time, entry.Agent, entry.Shard, entry.Gem = b.Clock.Now(), s.agent.Name, s.id, s.Root
+	entry.Time, entry.Agent, entry.Shard, entry.Gem = b.clock.Now(), s.agent.Name, s.id, s.Root
 	entry.Kind, entry.Tool, entry.Target = call.Kind, call.Tool, call.Target()
 	if err := b.history.Append(entry); err == nil {
 		b.historyFault = ""

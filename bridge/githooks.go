@@ -105,7 +105,7 @@ func (b *Bridge) undo(r *request) (string, error) {
 	err := os.MkdirAll(parent, 0o700)
 	kept := ""
 	if err == nil {
-		kept, err = os.MkdirTemp(parent, b.Clock.Now().Format("2006-01-02-150405-"))
+		kept, err = os.MkdirTemp(parent, b.clock.Now().Format("2006-01-02-150405-"))
 	}
 	if err == nil {
 		err = r.hooks.Undo(kept)

@@ -16,32 +16,35 @@ import (
 	"bezel/terminal/process"
 )
 
-// Listener is the bridge's socket, with the lock that makes it the only one.
-type Listener struct {
-	socket net.Listener
-	lock   *flock.Flock
-}
-
-// Listen takes the socket of a folder. The lock goes with its process, so a socket found without it is stale.
-func Listen(dir string) (*Listener, error) {
+// listen takes the socket of Bezel's folder and answers on it. The lock goes with its process, so a socket found without it is stale.
+func (b *Bridge) listen() error {
+	dir := b.store.Dir
 	path := folder.Socket(dir)
 	for _, private := range []string{dir, filepath.Dir(path)} {
 		if err := errors.Join(folder.Make(private), folder.Own(private), os.Chmod(private, 0o700)); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	lock := flock.New(filepath.Join(dir, "bridge.lock"))
-	if locked, err := lock.TryLock(); err != nil {
-		return nil, fmt.Errorf("cannot start the bridge: %w", err)
+	b.lock = flock.New(filepath.Join(dir, "bridge.lock"))
+	if locked, err := b.lock.TryLock(); err != nil {
+		return fmt.Errorf("cannot start the bridge: %w", err)
 	} else if !locked {
-		return nil, errors.New("a bridge is already running, in the app or as bezel serve; quit that one first")
+		return errors.New("a bridge is already running, in the app or as bezel serve; quit that one first")
 	}
 	_ = os.Remove(path) // if it stays, listening says why
 	socket, err := net.Listen("unix", path)
 	if err != nil {
-		return nil, errors.Join(err, lock.Close())
+		return errors.Join(err, b.lock.Close())
 	}
-	return &Listener{socket, lock}, nil
+	b.server = &http.Server{
+		Handler:           b.routes(),
+		ReadHeaderTimeout: 10 * time.Second,
+		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
+			return context.WithValue(ctx, peerKey{}, peerOf(conn))
+		},
+	}
+	b.chores.Go(func() { _ = b.server.Serve(socket) }) // it returns when it is closed
+	return nil
 }
 
 type peerKey struct{}
@@ -60,22 +63,4 @@ func peerOf(conn net.Conn) (p peer) {
 		})
 	}
 	return p
-}
-
-// Serve answers on the socket until the context ends. Hooks that are waiting then get no decision.
-func (b *Bridge) Serve(ctx context.Context, listener *Listener) error {
-	defer listener.lock.Close()
-	server := &http.Server{
-		Handler:           b.routes(),
-		ReadHeaderTimeout: 10 * time.Second,
-		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
-			return context.WithValue(ctx, peerKey{}, peerOf(conn))
-		},
-	}
-	stop := context.AfterFunc(ctx, func() { _ = server.Close() })
-	defer stop()
-	if err := server.Serve(listener.socket); !errors.Is(err, http.ErrServerClosed) {
-		return err
-	}
-	return nil
 }

@@ -47,7 +47,7 @@ func (r *request) describe(verdict approval.Verdict, offered choices) {
 // add puts a request among those that wait. The caller holds the lock.
 func (b *Bridge) add(r *request) {
 	b.lastID++
-	r.ID, r.Since = b.lastID, b.Clock.Now()
+	r.ID, r.Since = b.lastID, b.clock.Now()
 	b.held[r.ID] = r
 	b.publish(wire.Event{Type: wire.PendingChanged, ID: r.ID, Shard: r.shard.id})
 }
@@ -72,7 +72,7 @@ func (b *Bridge) hold(r *request, paused bool) {
 
 // after calls a function with the lock held, unless the request has ended by then.
 func (b *Bridge) after(r *request, wait time.Duration, call func()) {
-	r.timers = append(r.timers, b.Clock.After(wait, func() {
+	r.timers = append(r.timers, b.clock.After(wait, func() {
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		if b.held[r.ID] == r {

@@ -53,6 +53,8 @@ func (b *Bridge) routes() http.Handler {
 
 // serve is the one gate that every call passes.
 func (b *Bridge) serve(r route, out http.ResponseWriter, request *http.Request) {
+	b.handling.RLock()
+	defer b.handling.RUnlock()
 	who, _ := request.Context().Value(peerKey{}).(peer)
 	var body any
 	var err error

@@ -83,7 +83,7 @@ func (b *Bridge) shardFor(agent adapter.Adapter, hook wire.Hook, pid int) *shard
 	s, known := b.shards[agent.Name+" "+id]
 	if !known {
 		b.prune()
-		s = &shard{id: id, agent: agent, started: b.Clock.Now(), baselines: map[string]*githooks.Snapshot{}}
+		s = &shard{id: id, agent: agent, started: b.clock.Now(), baselines: map[string]*githooks.Snapshot{}}
 		s.Gem = b.store.Find(cmp.Or(event.Began, event.Dir))
 		b.shards[agent.Name+" "+id] = s
 		if root := s.Root; s.Tree != "" {
@@ -93,7 +93,7 @@ func (b *Bridge) shardFor(agent adapter.Adapter, hook wire.Hook, pid int) *shard
 	if !known || event.Stage == adapter.Start || s.gone() {
 		b.launched(s, hook.Env, pid, event.Stage == adapter.Start)
 	}
-	if s.seen = b.Clock.Now(); event.Subagent == "" {
+	if s.seen = b.clock.Now(); event.Subagent == "" {
 		s.stage = event.Stage
 	}
 	if event.Subagent != "" || event.Stage == adapter.Prompt {

@@ -37,7 +37,7 @@ func (b *Bridge) unsubscribe(sub *subscriber) {
 
 // publish sends an event to every reader. The caller holds the lock.
 func (b *Bridge) publish(event wire.Event) {
-	event.Time, event.Pending = b.Clock.Now(), len(b.held)
+	event.Time, event.Pending = b.clock.Now(), len(b.held)
 	for sub := range b.subscribers {
 		select {
 		case sub.events <- event:

@@ -124,3 +124,14 @@ func (s *Store) SetGemMode(root string, mode approval.Mode) error {
 	}
 	return err
 }
+
+// Trust returns the user's answer for a gem: "trusted", "never" or none.
+func (r Record) Trust() string {
+	switch {
+	case r.Never:
+		return "never"
+	case len(r.Trusted) > 0:
+		return "trusted"
+	}
+	return ""
+}

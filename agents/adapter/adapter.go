@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 )
 
@@ -25,11 +26,21 @@ type Adapter struct {
 	Hooks   func(env Env, hook string) []Registration
 	Next    string // what the user must do after an install
 	Inspect func(env Env) []Finding
-	Sample  string // a payload that asks for a command; doctor fills in {session}, {dir} and {command}
+	Sample  string // a payload that asks to run {command} in {dir}, for {session}
 
-	// These may be nil.
-	Answered func(env Env) func() bool    // returns a test of whether a request was answered in the terminal
-	Launch   func(args []string) []string // adapts the arguments of "bezel run"
+	// These may be left out.
+	SampleEdit string                       // like Sample, asking to replace {old} by {new} in {path}
+	Answered   func(env Env) func() bool    // returns a test of whether a request was answered in the terminal
+	Launch     func(args []string) []string // adapts the arguments of "bezel run"
+}
+
+// Fill puts values into one of an adapter's samples.
+func Fill(sample string, values map[string]string) string {
+	var pairs []string
+	for name, value := range values {
+		pairs = append(pairs, "{"+name+"}", strings.TrimSpace(string(Indented(value))))
+	}
+	return strings.NewReplacer(pairs...).Replace(sample)
 }
 
 // Abilities is what an agent lets Bezel do.
@@ -58,6 +69,14 @@ type Env struct {
 	Home string
 	Dir  string
 	Get  func(name string) string
+
+	// AsRequests has a pre-tool event read as the request that would follow it, with the agent's own settings.
+	AsRequests bool
+}
+
+// NeedsSettings reports whether an event may be approved, so that the agent's own settings must go with it.
+func (e Env) NeedsSettings(event Event) bool {
+	return event.Stage == Request || e.AsRequests && event.Asks()
 }
 
 // Current returns this process's surroundings.

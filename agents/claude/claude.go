@@ -26,6 +26,8 @@ func Adapter() adapter.Adapter {
 				"SessionStart UserPromptSubmit PreToolUse PermissionRequest PostToolUse PostToolUseFailure Stop SubagentStop SessionEnd")}
 		},
 		Sample: `{"hook_event_name":"PermissionRequest","session_id":{session},"cwd":{dir},"tool_name":"Bash","tool_input":{"command":{command}}}`,
+		SampleEdit: `{"hook_event_name":"PermissionRequest","session_id":{session},"cwd":{dir},"tool_name":"Edit",` +
+			`"tool_input":{"file_path":{path},"old_string":{old},"new_string":{new}}}`,
 	}
 }
 
@@ -92,10 +94,10 @@ func decode(data []byte, env adapter.Env) (adapter.Event, error) {
 	event.TakesText = slices.Contains([]adapter.Stage{adapter.Start, adapter.Prompt, adapter.PreTool, adapter.PostTool}, event.Stage)
 	if files := event.Call.Files; len(files) == 1 && p.Tool == "MultiEdit" {
 		files[0].Edits = multiEdits(p.Input)
-	} else if len(files) == 1 && event.Stage == adapter.PreTool && p.Mode == "plan" && isPlanFile(env, files[0].Path) {
+	} else if len(files) == 1 && !env.NeedsSettings(event) && event.Asks() && p.Mode == "plan" && isPlanFile(env, files[0].Path) {
 		event.Stage = adapter.Ignored
 	}
-	if event.Stage == adapter.Request {
+	if env.NeedsSettings(event) {
 		own, unreadable := ownRules(env, cmp.Or(event.Began, event.Dir), event.PID)
 		event.Own = own
 		event.CannotRead(unreadable)

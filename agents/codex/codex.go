@@ -51,11 +51,11 @@ func decode(data []byte, env adapter.Env) (adapter.Event, error) {
 	event.Native = p.Event
 	event.TakesText = slices.Contains([]adapter.Stage{adapter.Start, adapter.Prompt, adapter.PostTool}, event.Stage)
 	event.ShowsNotice = event.TakesText || event.Asks()
-	if event.Stage == adapter.Request {
-		// A patch sent through the shell reports the project as its folder, wherever it lands. Its pre-tool event had the true one.
-		if p.Tool == "apply_patch" {
-			event.Call.Dir = ""
-		}
+	// A patch sent through the shell reports the project as its folder, wherever it lands. Its pre-tool event had the true one.
+	if event.Stage == adapter.Request && p.Tool == "apply_patch" {
+		event.Call.Dir = ""
+	}
+	if env.NeedsSettings(event) {
 		own, unreadable := ownRules(env, event.Dir)
 		event.Own = own
 		event.CannotRead(unreadable)

@@ -102,7 +102,6 @@ func decode(data []byte, env adapter.Env) (adapter.Event, error) {
 	switch event.Stage {
 	case adapter.Request:
 		event.Call, event.CanStop = requested(p, event.Dir), true
-		readSettings(env, &event)
 	case adapter.PreTool, adapter.PostTool:
 		event.Call = tools().Call(p.Tool, p.arguments(), event.Dir, strings.Contains(p.Tool, "-"))
 		event.TakesText = p.ToolResult != nil
@@ -110,6 +109,9 @@ func decode(data []byte, env adapter.Env) (adapter.Event, error) {
 		if p.Hook == "" && p.Session == "" {
 			return event, adapter.ErrNoEvent
 		}
+	}
+	if env.NeedsSettings(event) {
+		readSettings(env, &event)
 	}
 	return event, nil
 }

@@ -82,7 +82,7 @@ func decode(data []byte, env adapter.Env) (adapter.Event, error) {
 	if event.Call = tools().Call(p.Input.Tool, p.Output.Args, dir, false); p.Input.Tool == "" {
 		event.Call = p.requested(dir)
 	}
-	if event.Stage == adapter.Request || event.Call.Kind == approval.Other {
+	if env.NeedsSettings(event) || event.Call.Kind == approval.Other {
 		settings, err := readSettings(env, dir)
 		if event.Call.Kind == approval.Other && settings.isMCP(event.Call.Tool) {
 			event.Call.Kind = approval.MCP

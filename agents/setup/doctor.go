@@ -77,8 +77,7 @@ func (s Setup) hookMissing() bool {
 // roundTrip runs the registered line as the agent would, with a call that the bridge answers with a word of this run's.
 func (s Setup) roundTrip(agent adapter.Adapter) bool {
 	session := fmt.Sprintf("%s%d", wire.ProbeSession, os.Getpid())
-	text := func(value string) string { return strings.TrimSpace(string(adapter.Indented(value))) }
-	payload := strings.NewReplacer("{session}", text(session), "{dir}", text(s.Env.Dir), "{command}", text("true")).Replace(agent.Sample)
+	payload := adapter.Fill(agent.Sample, map[string]string{"session": session, "dir": s.Env.Dir, "command": "true"})
 	return strings.Contains(run(payload, "/bin/sh", "-c", adapter.Command(s.Hook(), agent.Name)), session)
 }
 

@@ -12,7 +12,7 @@ func Index(list []Rule, rule Rule) int {
 	return slices.IndexFunc(list, func(other Rule) bool { return other.Meaning() == rule.Meaning() })
 }
 
-// Add puts a rule where it will hold: a deny or an ask before all others, an allow after them.
+// Add puts a rule where it will hold: a deny first, an ask after the leading denies, an allow last.
 func Add(list []Rule, rule Rule) []Rule {
 	at := Index(list, rule)
 	switch {
@@ -21,9 +21,13 @@ func Add(list []Rule, rule Rule) []Rule {
 	case rule.Action == Allow:
 		return append(list, rule)
 	case at >= 0:
-		return Move(list, at, 0)
+		rule = list[at]
+		list = slices.Delete(list, at, at+1)
 	}
-	return slices.Insert(list, 0, rule)
+	for at = 0; rule.Action == Ask && at < len(list) && list[at].Action == Deny; {
+		at++
+	}
+	return slices.Insert(list, at, rule)
 }
 
 // Move takes a rule to another place.

@@ -3,6 +3,7 @@ package textfile
 
 import (
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -41,3 +42,6 @@ func Write(path string, data []byte, mode fs.FileMode) error {
 	}
 	return nil
 }
+
+// Reader is Decode for a stream.
+func Reader(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }

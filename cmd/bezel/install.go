@@ -1,0 +1,165 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/spf13/cobra"
+
+	"bezel/agents"
+	"bezel/agents/adapter"
+	"bezel/agents/setup"
+)
+
+func (c *cli) setup() setup.Setup { return setup.Setup{Dir: c.store.Dir, Env: adapter.Current()} }
+
+// named returns the agents that arguments name; with none, all of them.
+func named(names []string) (list []adapter.Adapter, err error) {
+	if len(names) == 0 {
+		return agents.All(), nil
+	}
+	for _, name := range names {
+		agent, err := agents.Find(name)
+		if err != nil {
+			return nil, usageError{err}
+		}
+		list = append(list, agent)
+	}
+	return list, nil
+}
+
+func (c *cli) install() *cobra.Command {
+	return c.connection("install", "Connect the named agents, or those that are found", true)
+}
+
+func (c *cli) uninstall() *cobra.Command {
+	return c.connection("uninstall", "Disconnect the named agents, or all, and restore their files", false)
+}
+
+func (c *cli) connection(name, short string, connect bool) *cobra.Command {
+	var dryRun bool
+	command := &cobra.Command{
+		Use: name + " [AGENT…]", Short: short, ValidArgs: agents.Names(), Args: cobra.ArbitraryArgs,
+		RunE: func(_ *cobra.Command, names []string) error {
+			list, err := named(names)
+			if err == nil && !connect && !dryRun {
+				err = c.bridge.RequirePerson()
+			}
+			if err != nil {
+				return err
+			}
+			acted := false
+			for _, agent := range list {
+				switch unnamed := connect && len(names) == 0; {
+				case unnamed && !c.setup().Found(agent):
+				case unnamed && agent.OptIn != "":
+					say("%s is connected only by bezel install %s, since %s.", agent.Title, agent.Name, agent.OptIn)
+				default:
+					changed, failure := c.connect(agent, connect, dryRun)
+					if acted = acted || changed || connect; failure != nil {
+						warn(failure.Error())
+						err = errQuiet
+					}
+				}
+			}
+			if !acted && connect {
+				say("No agent was connected. Name one: %s.", strings.Join(agents.Names(), ", "))
+			} else if !acted && err == nil {
+				say("Nothing was connected.")
+			}
+			return err
+		},
+	}
+	command.Flags().BoolVar(&dryRun, "dry-run", false, "show the change, and make none")
+	return command
+}
+
+func (c *cli) connect(agent adapter.Adapter, connect, dryRun bool) (changed bool, err error) {
+	act := c.setup().Connect
+	if dryRun {
+		act = c.setup().Plan
+	}
+	changes, err := act(agent, connect)
+	if err != nil {
+		return false, err
+	}
+	for _, change := range changes {
+		if !dryRun {
+			say("%s is %s: %s", agent.Title, map[bool]string{true: "connected", false: "disconnected"}[connect], c.tilde(change.Path))
+			continue
+		}
+		for line := range strings.Lines(udiff.Unified(change.Path, change.Path, string(change.Before), string(change.After))) {
+			say("%s", strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "))
+		}
+	}
+	switch {
+	case connect && len(changes) == 0:
+		say("%s is connected already.", agent.Title)
+	case connect && !dryRun && agent.OptIn != "":
+		say("  Note: %s.", agent.OptIn)
+	}
+	if connect && !dryRun && len(changes) > 0 && agent.Next != "" {
+		say("  Next: %s.", agent.Next)
+	}
+	return len(changes) > 0, nil
+}
+
+func (c *cli) doctor() *cobra.Command {
+	return &cobra.Command{
+		Use: "doctor [AGENT…]", Short: "Check each agent's connection; exit 1 if something needs fixing", ValidArgs: agents.Names(), Args: cobra.ArbitraryArgs,
+		RunE: func(_ *cobra.Command, names []string) error {
+			list, err := named(names)
+			if err != nil {
+				return err
+			}
+			_, down := c.bridge.State()
+			reports := make([]setup.Report, len(list))
+			var examinations sync.WaitGroup
+			for i, agent := range list {
+				examinations.Go(func() { reports[i] = c.setup().Examine(agent, down == nil) })
+			}
+			examinations.Wait()
+			here, _ := c.store.Here() // in a folder that has gone, the global policy is all there is
+			policy := c.store.Policy(here)
+			if c.warnAbout(policy); c.json {
+				err = printJSON(reports)
+			} else {
+				c.printReports(list, reports, down)
+			}
+			if err == nil && (down != nil || policy.Fault != "" || slices.ContainsFunc(reports, setup.Report.Faulty)) {
+				return errQuiet
+			}
+			return err
+		},
+	}
+}
+
+func (c *cli) printReports(list []adapter.Adapter, reports []setup.Report, down error) {
+	if down != nil {
+		say("✗ %v", down)
+	} else {
+		say("✓ the bridge is running")
+	}
+	for i, report := range reports {
+		fmt.Println()
+		if !report.Found && !report.Registered {
+			say("%s: not found", list[i].Title)
+			continue
+		}
+		say("%s: %s", list[i].Title, cmp.Or(report.Version, "its program is not on PATH"))
+		for _, finding := range report.Findings {
+			if finding.Fix == "" {
+				say("  · %s", finding.Text)
+				continue
+			}
+			say("  ✗ %s", finding.Text)
+			say("    fix: %s", finding.Fix)
+		}
+	}
+	fmt.Println()
+	say("%s have no usable hook: answer them in their terminal.", strings.Join(agents.Hookless(), " and "))
+}

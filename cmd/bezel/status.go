@@ -1,0 +1,101 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"bezel/approval"
+	"bezel/bridge/client"
+	"bezel/bridge/history"
+	"bezel/bridge/wire"
+	"bezel/internal/folder"
+	"bezel/internal/visible"
+)
+
+type statusReport struct {
+	Running bool          `json:"running"`
+	Socket  string        `json:"socket"`
+	Paused  bool          `json:"paused"`
+	Mode    approval.Mode `json:"mode"`
+	Gem     string        `json:"gem"`
+	GemMode approval.Mode `json:"gemMode"`
+	Pending int           `json:"pending"`
+	Shards  int           `json:"shards"`
+	Denials []wire.Denial `json:"denials"`
+	Faults  []string      `json:"faults"`
+}
+
+func (c *cli) status() *cobra.Command {
+	return &cobra.Command{
+		Use: "status", Short: "Show the bridge, the mode, denials and faults; exit 1 if no bridge runs", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			state, down := c.bridge.State()
+			if down != nil && !errors.Is(down, client.ErrDown) {
+				return down
+			}
+			here, _ := c.store.Here() // in a folder that has gone, the global policy is all there is
+			policy := c.store.Policy(here)
+			report := statusReport{
+				Running: down == nil, Socket: folder.Socket(c.store.Dir), Paused: policy.Paused, Mode: cmp.Or(policy.Settings.Mode, approval.Off),
+				Gem: here.Root, GemMode: policy.Mode, Pending: len(state.Requests), Shards: len(state.Shards),
+				Denials: append([]wire.Denial{}, state.Denials...),
+				Faults:  append([]string{}, slices.Compact(slices.Sorted(slices.Values(append(state.Faults, policy.Faults...))))...),
+			}
+			if c.json {
+				return cmp.Or(printJSON(report), down)
+			}
+			say("bridge    %s", map[bool]string{true: "running", false: "not running"}[report.Running])
+			say("global    %s%s", report.Mode, map[bool]string{true: ", paused"}[report.Paused])
+			say("here      %s, by the %s, in %s", policy.Mode, policy.Link, c.tilde(here.Root))
+			say("waiting   %d, from %d shards", report.Pending, report.Shards)
+			for _, d := range report.Denials {
+				say("denial    %d: %s %s: %s", d.ID, d.Tool, visible.Short(d.Target, 200), d.Reason)
+			}
+			for _, fault := range report.Faults {
+				say("fault     %s", fault)
+			}
+			return down
+		},
+	}
+}
+
+func (c *cli) shards() *cobra.Command {
+	return &cobra.Command{
+		Use: "shards", Short: "List agent sessions, with their gem, lead and mode", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			state, err := c.bridge.State()
+			if err != nil {
+				return err
+			}
+			return list(c, state.Shards, "No agent session has been seen.", "ID AGENT GEM BRANCH LEAD MODE SET-BY", func(s wire.Shard) []any {
+				return []any{s.ID, s.Agent, c.tilde(s.Gem), cmp.Or(s.Branch, "-"), cmp.Or(s.Lead, "-"), s.Mode, s.Link}
+			})
+		},
+	}
+}
+
+func (c *cli) log() *cobra.Command {
+	var limit int
+	command := &cobra.Command{
+		Use: "log", Short: "Show the history of decisions, oldest first", Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if c.json && !command.Flags().Changed("last") {
+				limit = 0
+			}
+			entries, err := history.Read(c.store.Dir, limit)
+			if err != nil {
+				return err
+			}
+			return list(c, entries, "Nothing has been decided yet.", "TIME ID GEM OUTCOME BY TOOL TARGET", func(e history.Entry) []any {
+				id := map[bool]any{true: "-", false: e.ID}[e.ID == 0]
+				return []any{e.Time.Local().Format("Jan 02 15:04:05"), id, filepath.Base(e.Gem), e.Outcome, cmp.Or(e.By, "-"), e.Tool, visible.Short(e.Target, 120) + "  (" + e.Reason + ")"}
+			})
+		},
+	}
+	command.Flags().IntVarP(&limit, "last", "n", 50, "only the last `N` entries; 0 for all, which is the default with --json")
+	return command
+}

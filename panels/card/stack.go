@@ -1,0 +1,108 @@
+package card
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"bezel/bridge/wire"
+)
+
+const (
+	// Gap is the space between two panels.
+	Gap = 10
+	// Guard is how long a panel's buttons are dead after it appears, moves or changes.
+	Guard = 500 * time.Millisecond
+	// Bar is the key of the allow-all bar among the items.
+	Bar = 0
+)
+
+// Item is a panel to be placed.
+type Item struct {
+	Key    int
+	Height float64
+}
+
+// Slot is a panel's place, measured down from the top of the stack.
+type Slot struct{ Top, Height float64 }
+
+// Stack places panels, and remembers where they stood.
+type Stack struct {
+	slots  map[int]Slot
+	bottom float64 // of all that has stood since the stack last closed up
+}
+
+// Extent returns the height that the stack covers, gaps included.
+func (s *Stack) Extent() float64 { return s.bottom }
+
+// Arrange gives a place to as many items as fit, in order, and to the bar if it has a height.
+// While held, whatever has a place keeps it, and what is new goes below all that was.
+func (s *Stack) Arrange(items []Item, bar, room float64, held bool) map[int]Slot {
+	held = held && len(items) > 0 && !slices.ContainsFunc(items, func(item Item) bool {
+		slot, placed := s.slots[item.Key]
+		return placed && item.Height > slot.Height
+	})
+	if !held {
+		s.slots, s.bottom = nil, 0
+	}
+	slots := map[int]Slot{}
+	place := func(key int, height, limit float64) bool {
+		slot, placed := s.slots[key]
+		if !placed && s.bottom > 0 && s.bottom+height > limit {
+			return false
+		} else if !placed {
+			slot, s.bottom = Slot{s.bottom, height}, s.bottom+height+Gap
+		}
+		slots[key] = slot
+		return true
+	}
+	full := false
+	for _, item := range items {
+		if _, placed := s.slots[item.Key]; placed || !full {
+			full = !place(item.Key, item.Height, room-bar-Gap) || full
+		}
+	}
+	if bar > 0 {
+		place(Bar, bar, room+Gap)
+	}
+	s.slots = slots
+	return slots
+}
+
+// Offer is what the allow-all bar says, and exactly which requests it acts on.
+type Offer struct {
+	IDs    []int
+	Button string // empty where fewer than two cards show
+	Note   string
+}
+
+// OfferAll returns the bar for the cards that are visible, with some more panels out of sight.
+func OfferAll(shown []wire.Request, more int) Offer {
+	var offer Offer
+	routine := 0
+	for _, r := range shown {
+		if offer.IDs = append(offer.IDs, r.ID); r.Routine() {
+			routine++
+		}
+	}
+	if len(shown) > 1 && routine > 0 {
+		offer.Button = fmt.Sprintf("allow all (%d)", routine)
+	}
+	switch left := len(shown) - routine; {
+	case offer.Button != "" && left > 0 && more > 0:
+		offer.Note = fmt.Sprintf("leaves %d for you · %d more", left, more)
+	case offer.Button != "" && left > 0:
+		offer.Note = fmt.Sprintf("leaves %d for you", left)
+	case more > 0:
+		offer.Note = fmt.Sprintf("%d more", more)
+	}
+	return offer
+}
+
+// Left says what allow all passed over, if anything.
+func Left(batch wire.Batch) string {
+	if batch.Left == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Allowed %d, and left %d: plans, questions and calls that would lose work need an answer of their own.", batch.Allowed, batch.Left)
+}

@@ -1,0 +1,88 @@
+package preview
+
+import (
+	"fmt"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"bezel/approval"
+	"bezel/approval/shell"
+	"bezel/gems/checks"
+)
+
+func (b *builder) command(call approval.Call, asks shell.Span) {
+	text := colourCommand(styled{text: call.Text})
+	if asks.End > asks.Start && asks.End-asks.Start < len(strings.TrimSpace(call.Text)) {
+		text.marks, b.seek = []shell.Span{asks}, true
+	}
+	if dir := b.show(call.Dir); dir != "." && dir != "" {
+		b.Subject = "in " + dir
+	}
+	if lines := strings.Count(strings.TrimSpace(call.Text), "\n") + 1; lines > 3 {
+		b.Summary = fmt.Sprintf("%d lines", lines)
+	}
+	b.text(text)
+}
+
+func colourCommand(s styled) styled {
+	if len(s.text) > maxParsed {
+		return s
+	}
+	file, err := syntax.NewParser(syntax.KeepComments(true)).Parse(strings.NewReader(s.text), "")
+	if err != nil {
+		return s
+	}
+	paint := func(node syntax.Node, style Style) {
+		s = s.paint(int(node.Pos().Offset()), int(node.End().Offset()), style)
+	}
+	operator := func(at syntax.Pos, op fmt.Stringer) {
+		s = s.paint(int(at.Offset()), int(at.Offset())+len(op.String()), Keyword)
+	}
+	for node := range syntax.Preorder(file) {
+		switch node := node.(type) {
+		case *syntax.CallExpr:
+			if paint(node, Plain); len(node.Args) > 0 {
+				paint(node.Args[0], Name)
+			}
+		case *syntax.SglQuoted, *syntax.DblQuoted:
+			paint(node, Literal)
+		case *syntax.ParamExp, *syntax.CmdSubst, *syntax.ProcSubst:
+			paint(node, Number)
+		case *syntax.Comment:
+			paint(node, Dim)
+		case *syntax.BinaryCmd:
+			operator(node.OpPos, node.Op)
+		case *syntax.Redirect:
+			if operator(node.OpPos, node.Op); node.Hdoc != nil {
+				paint(node.Hdoc, Literal)
+			}
+		}
+	}
+	return s
+}
+
+func (b *builder) plan(plan string, found []checks.Check) {
+	text, at := styled{text: plan}, 0
+	for line := range strings.Lines(plan[:min(len(plan), maxParsed)]) {
+		if strings.HasPrefix(line, "#") {
+			text = text.paint(at, at+len(line), Heading)
+		}
+		at += len(line)
+	}
+	if b.text(text); len(found) == 0 {
+		return
+	}
+	b.note(Plain, "")
+	b.note(Heading, "Its checks, on this machine")
+	gaps := 0
+	for _, check := range found {
+		if check.Gap == "" {
+			b.add(Line{Gutter: "✓ "}, styled{text: check.Command})
+			continue
+		}
+		gaps++
+		b.add(Line{Gutter: "✗ "}, styled{text: check.Command + ": " + check.Gap}.paint(len(check.Command), -1, Warning))
+	}
+	b.Summary = fmt.Sprintf("%d of %d checks can run", len(found)-gaps, len(found))
+}
