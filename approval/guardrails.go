@@ -37,7 +37,7 @@ func (j *judge) pathTrips(who string, effect shell.Effect, file ruling, command 
 	} else if effect.Kind == shell.Looks || effect.Kind == shell.Names {
 		verb = " names "
 	}
-	named := command.exact || file.any((*rules.Matcher).NamesFile)
+	named := command.exact || file.any(func(m *rules.Matcher) bool { return m.SinglesOut(j.place, target) })
 	whole := effect.Kind == shell.RemovesTree || effect.Kind == shell.Replaces
 
 	if effect.Kind == shell.RemovesTree && !j.place.Disposable(target) {

@@ -125,7 +125,7 @@ func (l *line) command(c *shell.Command) bool {
 		return false
 	}
 	add(verdict)
-	l.remedy(verdict, p, commandRule(c, p.trips))
+	l.remedy(verdict, p, l.commandRule(c, p.trips))
 	return true
 }
 
@@ -172,9 +172,11 @@ func outermost(c *shell.Command) *shell.Command {
 }
 
 // commandRule returns the rule that "always" would save for a command. One that a wrapper starts needs the wrapper's.
-func commandRule(c *shell.Command, trips []trip) rules.Rule {
+func (l *line) commandRule(c *shell.Command, trips []trip) rules.Rule {
 	root := outermost(c)
-	guarded := slices.ContainsFunc(trips, func(t trip) bool { return !t.lifted && !t.network })
+	// "git -C FOLDER log" names its outside folder in the stem, so the rule reaches no further than the call did.
+	inStem := func(t trip) bool { return t.outside && t.grant == "reading "+l.place.Show(c.Dir.Real) && strings.Contains(root.Stem, " -C ") }
+	guarded := slices.ContainsFunc(trips, func(t trip) bool { return !t.lifted && !t.network && !inStem(t) })
 	if root.Stem != "" && !guarded && !c.Has(shell.Contacts) {
 		return rules.Rule{Tool: string(Shell), Match: root.Stem}
 	}

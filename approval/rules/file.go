@@ -36,8 +36,16 @@ func (m *Matcher) Inside(place *paths.Place, folder paths.Path) bool {
 	})
 }
 
-// NamesFile reports whether the rule's last element is more than a bare wildcard.
-func (m *Matcher) NamesFile() bool {
+// SinglesOut reports whether a rule that covers a guarded file names it, or names the guarded folder that it is in.
+// A rule for docs covers docs/.env, and does not name it.
+func (m *Matcher) SinglesOut(place *paths.Place, target paths.Path) bool {
+	own := place.Locate(place.Tree, m.Match)
+	return m.Exact || m.namesFile() &&
+		(doublestar.MatchUnvalidated(path.Base(m.Match), path.Base(target.Written)) || paths.Credential(own) || place.Control(own))
+}
+
+// namesFile reports whether the rule's last element is more than a bare wildcard.
+func (m *Matcher) namesFile() bool {
 	return m.Exact || strings.Trim(path.Base(m.Match), "*.~/") != ""
 }
 

@@ -68,7 +68,7 @@ func (m *Matcher) shadows(later *Matcher) (shadows, dead bool) {
 	case !files || !disk.Within(strings.TrimSuffix(m.Match, "/**"), later.Match) || strings.Contains(later.Match, ".."):
 		return false, false
 	}
-	if m.Action == Allow && later.Action == Allow && !same && (later.Exact || files && later.NamesFile()) {
+	if m.Action == Allow && later.Action == Allow && !same && (later.Exact || files && later.namesFile()) {
 		return false, false
 	}
 	return true, m.Action != Allow || later.Action == Allow

@@ -25,7 +25,7 @@ func tools() map[string]entry {
 		"cargo pip twine gem":     {then: packageManager},
 		"docker podman":           {then: container},
 		"make gmake just task":    {then: unknownProgram},
-		"gofmt gofumpt goimports": {routine: true, then: guessOperands},
+		"gofmt gofumpt goimports": {routine: true, then: formatter},
 		"pytest jest vitest mocha tsc eslint prettier biome mypy pyright black isort flake8 pylint rustfmt shellcheck staticcheck": {
 			routine: true, values: "-k -m -t -g --grep --testNamePattern", then: guessOperands},
 		"ps pgrep lsof": {routine: true},
@@ -52,6 +52,15 @@ func guessOperands(c *call) {
 			c.guess(*o.value)
 		}
 	}
+}
+
+func formatter(c *call) {
+	if !c.args.only("-l -d -s -e") || c.args.unsure {
+		guessOperands(c)
+		return
+	}
+	c.Class = ReadOnly
+	c.touch(Reads, c.args.operands...)
 }
 
 // isSubcommand tells "test:unit" from an option or a file's name.

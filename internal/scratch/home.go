@@ -1,0 +1,122 @@
+// Package scratch gives tests a home folder of their own, with a gem in it, and Bezel's programs to run there.
+package scratch
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"bezel/gems"
+)
+
+// Home is a temporary home folder.
+type Home struct {
+	T     testing.TB
+	Dir   string
+	Gem   string
+	Store *gems.Store
+	Env   []string // a clean environment that knows no other home
+}
+
+// New makes a home with one git repository, code/shop.
+func New(t testing.TB) *Home {
+	t.Helper()
+	root, err := os.MkdirTemp("", "bz") // t.TempDir's names are too long for a socket
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(root) })
+	root, err = filepath.EvalSymlinks(root)
+	require.NoError(t, err)
+	h := &Home{T: t, Dir: filepath.Join(root, "home"), Gem: filepath.Join(root, "home/code/shop")}
+	h.Store = gems.At(filepath.Join(h.Dir, ".bezel"), h.Dir)
+	h.Store.Managed = filepath.Join(root, "managed/managed-settings.json")
+	require.NoError(t, os.Mkdir(filepath.Join(root, "tmp"), 0o700))
+	h.Env = []string{"HOME=" + h.Dir, "BEZEL_HOME=" + h.Store.Dir, "TMPDIR=" + filepath.Join(root, "tmp"), "PATH=/usr/bin:/bin", "LANG=C.UTF-8", "TERM=xterm-256color"}
+	h.Write("src/main.go", "package main\n")
+	h.Git("init -q -b main")
+	return h
+}
+
+// Furnish adds what the policy cases refer to: credentials, links, worktrees and other repositories.
+func (h *Home) Furnish() *Home {
+	for _, name := range strings.Split("~/.zshrc,~/.ssh/id_ed25519,~/.aws/credentials,~/other/notes.md,../shop-old/build/a.o,.env,.env.example,"+
+		"src/secret/keys.go,docs/guide.md,build/a.o,node_modules/a.js,Design Notes/a.md", ",") {
+		h.Write(name, "package main\n")
+	}
+	for _, args := range []string{
+		"add src docs", "commit -qm start", "worktree add -q .crystl/worktrees/ruby", "worktree add -q .claude/worktrees/fix",
+		"init -q vendor/lib", "init -q ../../other", "remote add origin https://github.com/example/shop.git",
+	} {
+		h.Git(args)
+	}
+	for name, target := range map[string]string{
+		"link-out": "../../other", "link-git": ".git", "link-src": "src", "link-env": ".env", "dangling": "../../other/missing", "loop": "loop",
+	} {
+		require.NoError(h.T, os.Symlink(target, h.Path(name)))
+	}
+	return h
+}
+
+// Path places a name in the gem or, after "~/", in the home folder.
+func (h *Home) Path(name string) string {
+	if rest, ok := strings.CutPrefix(name, "~/"); ok {
+		return filepath.Join(h.Dir, rest)
+	} else if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(h.Gem, name)
+}
+
+// Write writes a file, with its folders, and returns its path.
+func (h *Home) Write(name, text string) string {
+	h.T.Helper()
+	require.NoError(h.T, os.MkdirAll(filepath.Dir(h.Path(name)), 0o755))
+	require.NoError(h.T, os.WriteFile(h.Path(name), []byte(text), 0o644))
+	return h.Path(name)
+}
+
+// Script writes a shell script that can be run, and returns its path.
+func (h *Home) Script(name, body string) string {
+	path := h.Write(name, "#!/bin/sh\n"+body+"\n")
+	require.NoError(h.T, os.Chmod(path, 0o755))
+	return path
+}
+
+// Read returns a file's text, and "" if there is none.
+func (h *Home) Read(name string) string {
+	data, _ := os.ReadFile(h.Path(name))
+	return string(data)
+}
+
+// Exists reports whether anything has that name.
+func (h *Home) Exists(name string) bool {
+	_, err := os.Lstat(h.Path(name))
+	return err == nil
+}
+
+// Sh runs a test's own script in the gem, and returns its output.
+func (h *Home) Sh(script string) string {
+	h.T.Helper()
+	command := exec.Command("/bin/sh", "-ec", script)
+	command.Dir = h.Gem
+	command.Env = append([]string{"GIT_AUTHOR_NAME=dev", "GIT_COMMITTER_NAME=dev", "EMAIL=dev@example.org", "GIT_CONFIG_NOSYSTEM=1"}, h.Env...)
+	output, err := command.CombinedOutput()
+	require.NoError(h.T, err, "%s\n%s", script, output)
+	return string(output)
+}
+
+// Git runs git in the gem.
+func (h *Home) Git(args string) string { return h.Sh("git " + args) }
+
+// Shard returns a session that began in the gem.
+func (h *Home) Shard() gems.Shard { return gems.Shard{Gem: h.Store.Find(h.Gem), Dir: h.Gem} }
+
+// Project returns a path in Bezel's own checkout.
+func Project(name string) string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "../..", name)
+}
