@@ -15,9 +15,11 @@ import (
 func (b *Bridge) offerTrust(s *shard, policy gems.Policy) {
 	var key, text string
 	claims := policy.Untrusted()
-	for _, claim := range claims {
-		key += claim.Fingerprint
-		text += policy.Place.Show(claim.File) + "\n  " + strings.Join(claim.Lines(), "\n  ") + "\n"
+	for i, claim := range claims {
+		if key += claim.Fingerprint; i == 0 || claims[i-1].File != claim.File {
+			text += policy.Place.Show(claim.File) + "\n"
+		}
+		text += "  " + strings.Join(claim.Lines(), "\n  ") + "\n"
 	}
 	wanted := key != "" && !policy.Never && !b.notNow[s.Root+key] && b.shards[s.agent.Name+" "+s.id] == s
 	shown := false

@@ -144,3 +144,14 @@ func (s *Store) Files(shards ...Shard) []string {
 	slices.Sort(files)
 	return slices.Compact(files)
 }
+
+// RootPolicy returns the policy of a session that begins at a gem's root.
+func (s *Store) RootPolicy(root string) Policy { return s.Policy(Shard{Gem: s.Find(root), Dir: root}) }
+
+// ProjectMode returns the mode if a project file is what sets it, and else none.
+func (p Policy) ProjectMode() approval.Mode {
+	if p.Link != ByProject {
+		return ""
+	}
+	return p.Mode
+}

@@ -80,16 +80,10 @@ func (s *Store) Distrust(root string, never bool) error {
 	return s.EditRecord(root, func(r *Record) { r.Trusted, r.Never = nil, never })
 }
 
-// GemMode returns the mode that a gem's root sets, if it sets one.
-func (s *Store) GemMode(root string) (approval.Mode, error) {
-	file, err := load(s, filepath.Join(root, crystlFile), crystlFormat.parse)
-	return file.mode, err
-}
-
 // SetGemMode writes a gem's mode, or removes it. The user chose it, so it is trusted; nothing else in the file becomes so.
 func (s *Store) SetGemMode(root string, mode approval.Mode) error {
 	path := filepath.Join(root, crystlFile)
-	if _, err := s.GemMode(root); err != nil {
+	if _, err := load(s, path, crystlFormat.parse); err != nil {
 		return fmt.Errorf("%w; it is left as it was", err)
 	}
 	// Trust in the new mode comes first and the old one's goes last, so that there is no moment with neither.

@@ -30,6 +30,18 @@ func (r Report) Faulty() bool {
 	return slices.ContainsFunc(r.Findings, func(f adapter.Finding) bool { return f.Fix != "" })
 }
 
+// Lines spells the findings out, each fault with its fix.
+func (r Report) Lines() (lines []string) {
+	for _, finding := range r.Findings {
+		if finding.Fix == "" {
+			lines = append(lines, "  · "+finding.Text)
+		} else {
+			lines = append(lines, "  ✗ "+finding.Text, "    fix: "+finding.Fix)
+		}
+	}
+	return lines
+}
+
 // Examine checks one agent's connection, all the way to the bridge and back.
 func (s Setup) Examine(agent adapter.Adapter, bridgeUp bool) Report {
 	report := Report{Agent: agent.Name, Found: s.Found(agent), Abilities: agent.Abilities, Findings: []adapter.Finding{}}

@@ -66,11 +66,10 @@ func takeTour(ctx context.Context, t *tour.Tour, out io.Writer, before func(cont
 		if err == nil {
 			err = t.Take(ctx, step, out)
 		}
-		if err = cmp.Or(ctx.Err(), err); err != nil {
-			done()
+		err = cmp.Or(ctx.Err(), err)
+		if done(); err != nil {
 			return err
 		}
-		done()
 	}
 	return nil
 }
@@ -81,23 +80,13 @@ func pace(context.Context, tour.Step) error {
 }
 
 func demoInApp(ctx context.Context, t *tour.Tour, program string) error {
-	ctx, quit := context.WithCancel(ctx)
-	app := exec.CommandContext(ctx, program)
-	app.Env, app.Stderr = t.Env(), os.Stderr
-	err := app.Start()
-	defer func() {
-		quit()
-		_ = app.Wait() // it was killed
-	}()
-	for tries := 0; err == nil; tries++ {
-		if _, down := (client.Client{Dir: t.Store.Dir}).State(); down == nil {
-			say("Its cards appear at the top right of the screen.")
-			return cmp.Or(takeTour(ctx, t, os.Stdout, pace), pace(ctx, tour.Step{}))
-		} else if time.Sleep(100 * time.Millisecond); tries == 100 {
-			err = down
-		}
+	quit, err := t.StartApp(program)
+	if err != nil {
+		return err
 	}
-	return err
+	defer quit()
+	say("Its cards appear at the top right of the screen.")
+	return cmp.Or(takeTour(ctx, t, os.Stdout, pace), pace(ctx, tour.Step{}))
 }
 
 func demoHere(ctx context.Context, t *tour.Tour, attended bool) error {

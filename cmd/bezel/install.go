@@ -151,13 +151,8 @@ func (c *cli) printReports(list []adapter.Adapter, reports []setup.Report, down 
 			continue
 		}
 		say("%s: %s", list[i].Title, cmp.Or(report.Version, "its program is not on PATH"))
-		for _, finding := range report.Findings {
-			if finding.Fix == "" {
-				say("  · %s", finding.Text)
-				continue
-			}
-			say("  ✗ %s", finding.Text)
-			say("    fix: %s", finding.Fix)
+		for _, line := range report.Lines() {
+			say("%s", line)
 		}
 	}
 	fmt.Println()

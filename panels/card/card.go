@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"bezel/approval"
 	"bezel/approval/rules"
@@ -164,4 +166,18 @@ func (q *Quiz) Give(labels ...string) (answer wire.Answer, done bool) {
 		q.at++
 	}
 	return wire.Answer{Decision: approval.Allow, Answers: q.answers}, q.at >= len(q.Questions)
+}
+
+// Sentence makes a notice of a clause.
+func Sentence(clause string) string {
+	first, size := utf8.DecodeRuneInString(clause)
+	return string(unicode.ToUpper(first)) + strings.TrimSuffix(clause[size:], ".") + "."
+}
+
+// ModeTitle names a mode in a menu.
+func ModeTitle(mode approval.Mode) string {
+	return map[approval.Mode]string{
+		"": "Default (Global)", approval.Plan: "Plan", approval.Off: "Off", approval.InGem: "In gem",
+		approval.FullAuto: "Full auto (not a sandbox)", approval.All: "All",
+	}[mode]
 }

@@ -2,6 +2,7 @@ package card
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -29,13 +30,14 @@ type Slot struct{ Top, Height float64 }
 // Stack places panels, and remembers where they stood.
 type Stack struct {
 	slots  map[int]Slot
+	bar    *Slot
 	bottom float64 // of all that has stood since the stack last closed up
 }
 
 // Extent returns the height that the stack covers, gaps included.
 func (s *Stack) Extent() float64 { return s.bottom }
 
-// Arrange gives a place to as many items as fit, in order, and to the bar if it has a height.
+// Arrange gives a place to as many items as fit, in order, and leaves room for the bar below them.
 // While held, whatever has a place keeps it, and what is new goes below all that was.
 func (s *Stack) Arrange(items []Item, bar, room float64, held bool) map[int]Slot {
 	held = held && len(items) > 0 && !slices.ContainsFunc(items, func(item Item) bool {
@@ -43,30 +45,29 @@ func (s *Stack) Arrange(items []Item, bar, room float64, held bool) map[int]Slot
 		return placed && item.Height > slot.Height
 	})
 	if !held {
-		s.slots, s.bottom = nil, 0
+		*s = Stack{}
 	}
-	slots := map[int]Slot{}
-	place := func(key int, height, limit float64) bool {
-		slot, placed := s.slots[key]
-		if !placed && s.bottom > 0 && s.bottom+height > limit {
-			return false
-		} else if !placed {
-			slot, s.bottom = Slot{s.bottom, height}, s.bottom+height+Gap
-		}
-		slots[key] = slot
-		return true
-	}
-	full := false
+	slots, full := map[int]Slot{}, false
 	for _, item := range items {
-		if _, placed := s.slots[item.Key]; placed || !full {
-			full = !place(item.Key, item.Height, room-bar-Gap) || full
+		slot, placed := s.slots[item.Key]
+		if !placed {
+			if full = full || s.bottom > 0 && s.bottom+item.Height > room-bar-Gap; full {
+				continue
+			}
+			slot, s.bottom = Slot{s.bottom, item.Height}, s.bottom+item.Height+Gap
 		}
+		slots[item.Key] = slot
 	}
-	if bar > 0 {
-		place(Bar, bar, room+Gap)
-	}
-	s.slots = slots
+	s.slots = maps.Clone(slots)
 	return slots
+}
+
+// PlaceBar returns the bar's place: where it stood while the stack is held, and else below all.
+func (s *Stack) PlaceBar(height float64) Slot {
+	if s.bar == nil {
+		s.bar, s.bottom = &Slot{s.bottom, height}, s.bottom+height+Gap
+	}
+	return *s.bar
 }
 
 // Offer is what the allow-all bar says, and exactly which requests it acts on.

@@ -81,6 +81,7 @@ func Build(request wire.Request, columns int, colour Colourist) Preview {
 	case call.Kind == wire.GitHooks:
 		b.text(styled{text: call.Text})
 		for _, hook := range call.Files {
+			b.note(Plain, "")
 			b.note(Heading, hook.Path)
 			b.text(styled{text: *hook.Content, base: Dim})
 		}
@@ -128,7 +129,7 @@ func (b *builder) arguments(input json.RawMessage) {
 		var indented bytes.Buffer
 		style := Plain
 		if json.Unmarshal(fields[name], &value) != nil || value == "" {
-			if len(fields[name]) < maxParsed {
+			if size := len(fields[name]); size > b.columns/2 && size < maxParsed {
 				_ = json.Indent(&indented, fields[name], "", "  ") // it has just been parsed
 			}
 			value, style = cmp.Or(indented.String(), string(fields[name])), Number

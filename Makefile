@@ -1,0 +1,132 @@
+# "make help" lists the targets.
+VERSION := $(shell sed -n '/CFBundleShortVersionString/{n;s/.*<string>\(.*\)<.*/\1/p;}' Info.plist)
+SYSTEM := $(shell uname -s)
+PREFIX ?= $(HOME)/.local
+APPLICATIONS ?= $(if $(shell test -w /Applications && echo yes),/Applications,$(HOME)/Applications)
+CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/bezel
+# The identity that signs the app; "-" signs it ad hoc.
+IDENTITY ?= -
+
+GO_BUILD := CGO_ENABLED=0 go build -trimpath -ldflags='-s -w -X main.version=$(VERSION)'
+BUNDLE := build/Bezel.app
+LINT := $(CACHE)/golangci-lint-v2.15.0/golangci-lint
+ACTIONLINT := $(CACHE)/actionlint-v1.7.12/actionlint
+COCOA_PACKAGES := clang-19 gobjc libgnustep-gui-dev gnustep-back0.29-cairo gnustep-back0.29 gnustep-gui-runtime \
+	libblocksruntime-dev libffi-dev fonts-dejavu-core
+UI_PACKAGES := xvfb xauth xdotool imagemagick tmux iproute2
+CLAUDE := @anthropic-ai/claude-code@2.1.358
+AGENTS := $(CLAUDE) @openai/codex@0.177.3 opencode-ai@1.19.5 @github/copilot@1.0.102 @moonshot-ai/kimi-code@2.1.0
+export BEZEL_TEST_AGENTS := $(CACHE)/agents/bin
+export BEZEL_TEST_APP := $(CURDIR)/build/bin/bezel-app
+
+.PHONY: build app run demo smoke install uninstall dist test test-ui test-agents screenshots bench fuzz lint clean help
+
+build: ## the command line and the hook, in build/bin
+	@$(GO_BUILD) -o build/bin/ ./cmd/...
+
+ifeq ($(SYSTEM),Darwin)
+APP := $(BUNDLE)/Contents/MacOS/Bezel
+app: build ## the app: Bezel.app on macOS, the GNUstep build on Debian
+	rm -rf $(BUNDLE)
+	mkdir -p $(BUNDLE)/Contents/MacOS $(BUNDLE)/Contents/Resources
+	CGO_ENABLED=1 MACOSX_DEPLOYMENT_TARGET=13.0 go build -gcflags=all=-d=variablemakethreshold=0 -o $(APP) ./app
+	cp build/bin/bezel-hook $(BUNDLE)/Contents/MacOS/
+	cp Info.plist $(BUNDLE)/Contents/
+	go run ./app/icon > $(BUNDLE)/Contents/Resources/Bezel.icns
+	codesign --force --sign '$(IDENTITY)' $(BUNDLE)/Contents/MacOS/bezel-hook $(BUNDLE)
+
+run: app ## start the app; with no display, the bridge alone
+	open $(BUNDLE)
+
+demo install dist: app
+else
+APP := build/bin/bezel-app
+app: build
+	@scripts/need-packages $(COCOA_PACKAGES)
+	app/gnustep/env go build -o $(APP) ./app
+
+run: $(if $(DISPLAY),app,build)
+	$(if $(DISPLAY),$(APP),build/bin/bezel serve)
+endif
+
+demo: build ## a tour on a scratch gem
+	@build/bin/bezel demo
+
+smoke: app ## open every window with sample data, and list what to confirm by eye
+	go run ./app/smoke $(APP)
+
+install: build ## bezel and bezel-hook into PREFIX/bin, and on macOS the app into Applications
+	mkdir -p '$(PREFIX)/bin'
+	install -m 755 build/bin/bezel build/bin/bezel-hook '$(PREFIX)/bin/'
+ifeq ($(SYSTEM),Darwin)
+	mkdir -p '$(APPLICATIONS)'
+	rm -rf '$(APPLICATIONS)/Bezel.app'
+	cp -R $(BUNDLE) '$(APPLICATIONS)/'
+endif
+
+uninstall: ## take those out; run "bezel uninstall" first, to disconnect the agents
+	rm -f '$(PREFIX)/bin/bezel' '$(PREFIX)/bin/bezel-hook'
+ifeq ($(SYSTEM),Darwin)
+	rm -rf '$(APPLICATIONS)/Bezel.app'
+endif
+
+dist: ## archives and their checksums, in dist
+	rm -rf dist build/dist && mkdir dist
+	set -e; for target in darwin/arm64 darwin/amd64 linux/amd64 linux/arm64; do \
+		name=bezel-$(VERSION)-$${target%/*}-$${target#*/}; \
+		GOOS=$${target%/*} GOARCH=$${target#*/} $(GO_BUILD) -o build/dist/$$name/ ./cmd/...; \
+		cp -R LICENSE README.md docs build/dist/$$name/; \
+		tar -czf dist/$$name.tar.gz -C build/dist $$name; \
+	done
+ifeq ($(SYSTEM),Darwin)
+	ditto -c -k --keepParent $(BUNDLE) dist/Bezel-$(VERSION)-$$(uname -m).zip
+endif
+	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) * > SHA256SUMS
+
+# The race detector needs a C compiler.
+test: ## the tests that need only Go and git
+	go test -count=1 $(if $(filter 1,$(shell go env CGO_ENABLED)),-race) $(TESTFLAGS) ./...
+
+test-ui: app ## the windows, by real clicks under Xvfb, and then again under Go's electric fence
+	@scripts/need-packages $(UI_PACKAGES)
+	@scripts/need-agents '$(CACHE)/agents' $(CLAUDE)
+	scripts/offline go test -count=1 -timeout 30m -tags ui $(TESTFLAGS) ./e2e/ui
+	BEZEL_TEST_GODEBUG=efence=1 scripts/offline go test -count=1 -timeout 30m -tags ui -skip 'Memory' $(TESTFLAGS) ./e2e/ui
+
+test-agents: ## the real agents, against a scripted model
+	@scripts/need-packages tmux iproute2
+	@scripts/need-agents '$(CACHE)/agents' $(AGENTS)
+	scripts/offline go test -count=1 -timeout 30m -tags agents $(TESTFLAGS) ./e2e/agents
+
+screenshots: app ## the manual's pictures
+	@scripts/need-packages $(UI_PACKAGES)
+	BEZEL_TEST_PICTURES=$(CURDIR)/docs/pictures go test -count=1 -tags ui -run Pictures ./e2e/ui
+
+bench: app ## speed and memory, side by side in one run
+	@scripts/need-packages $(UI_PACKAGES)
+	@scripts/need-agents '$(CACHE)/agents' cc-safety-net@2.4.5
+	app/gnustep/env go build -o build/bin/bare-panel ./e2e/bench/testdata/bare
+	go test -count=1 -timeout 30m -tags bench -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x ./e2e/bench
+
+fuzz: ## half a minute on each fuzz target
+	for package in shell patch rules; do go test -run '^$$' -fuzz . -fuzztime 30s ./approval/$$package || exit; done
+
+lint: $(LINT) $(ACTIONLINT) ## golangci-lint, actionlint, and go vet for Linux, GNUstep and macOS
+	@scripts/need-packages $(COCOA_PACKAGES)
+	go vet ./...
+	app/gnustep/env go vet -tags gnustep,ui,agents,bench ./...
+	GOOS=darwin GOARCH=arm64 go vet $$(go list ./...)
+	app/gnustep/env $(LINT) run
+	$(ACTIONLINT)
+
+$(LINT):
+	GOBIN='$(@D)' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+$(ACTIONLINT):
+	GOBIN='$(@D)' go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
+
+clean: ## remove what was built
+	rm -rf build dist
+
+help:
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' Makefile | awk -F'|' '{printf "%-12s %s\n", $$1, $$2}'

@@ -1,0 +1,119 @@
+//go:build darwin || gnustep
+
+// Package menubar is the status item and its menu.
+package menubar
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/progrium/darwinkit/macos/appkit"
+
+	"bezel/approval"
+	"bezel/approval/disk"
+	"bezel/bridge/wire"
+	"bezel/gems"
+	"bezel/internal/visible"
+	"bezel/panels/kit"
+)
+
+const maxGems = 8
+
+// Actions is what the menu can ask of the app.
+type Actions struct {
+	Change       func(write func() error) // alters stored policy
+	OpenSettings func()
+	OpenGem      func(root string)
+	Quit         func()
+}
+
+// Bar is the status item.
+type Bar struct {
+	Actions
+	store *gems.Store
+	item  appkit.StatusItem
+	state wire.State
+}
+
+// Open puts the item in the menu bar. Its menu is built from the files each time that it opens.
+func Open(store *gems.Store, actions Actions) *Bar {
+	b := &Bar{Actions: actions, store: store, item: appkit.StatusBar_SystemStatusBar().StatusItemWithLength(appkit.VariableStatusItemLength)}
+	b.item.Retain()
+	b.item.Button().SetImagePosition(appkit.ImageLeft)
+	kit.Identify(b.item.Button(), "status")
+	menu, delegate := appkit.NewMenuWithTitle(""), &appkit.MenuDelegate{}
+	filling := false // changing a menu can itself ask for an update
+	delegate.SetMenuNeedsUpdate(func(appkit.Menu) {
+		if !filling {
+			filling = true
+			kit.Fill(menu, b.items())
+			filling = false
+		}
+	})
+	menu.SetDelegate(delegate)
+	b.item.SetMenu(menu)
+	b.Show(wire.State{})
+	return b
+}
+
+// Show sets the count and the icon.
+func (b *Bar) Show(state wire.State) {
+	b.state = state
+	waiting := len(slices.DeleteFunc(slices.Clone(state.Requests), func(r wire.Request) bool { return r.WithLead != "" }))
+	symbol, says, count := "diamond.fill", fmt.Sprintf("Bezel: %d waiting", waiting), ""
+	if state.Paused {
+		symbol, says = "pause.circle", says+", paused"
+	} else if len(state.Faults) > 0 {
+		symbol, says = "exclamationmark.triangle", says+", with a fault"
+	}
+	if waiting > 0 {
+		count = strconv.Itoa(waiting)
+	}
+	icon := appkit.Image_ImageWithSystemSymbolNameAccessibilityDescription(symbol, says)
+	icon.SetTemplate(true)
+	b.item.Button().SetImage(icon)
+	b.item.Button().SetTitle(count)
+	kit.Describe(b.item.Button(), says)
+}
+
+func (b *Bar) items() []kit.Item {
+	global := b.store.Policy(gems.Shard{})
+	pause := kit.Item{ID: "pause", Title: "pause auto-approvals", Do: func() { b.Change(func() error { return b.store.SetPaused(!global.Paused) }) }}
+	if global.Paused {
+		pause.ID, pause.Title = "resume", "resume auto-approvals"
+	}
+	items := []kit.Item{pause, {}}
+	for _, fault := range b.state.Faults {
+		items = append(items, kit.Item{ID: "fault", Title: "⚠ " + visible.Short(fault, 90), Do: b.OpenSettings}, kit.Item{})
+	}
+	records, _ := b.store.Records() // a broken file is among the faults
+	records = slices.DeleteFunc(records, func(r gems.Record) bool { return !disk.IsDir(disk.OS{}, r.Root) })
+	records = records[:min(len(records), maxGems)]
+	for _, record := range records {
+		name := filepath.Base(record.Root)
+		if slices.ContainsFunc(records, func(r gems.Record) bool { return r.Root != record.Root && filepath.Base(r.Root) == name }) {
+			name = filepath.Join(filepath.Base(filepath.Dir(record.Root)), name)
+		}
+		items = append(items, kit.Item{ID: "gem-" + name, Title: "◆ " + visible.Short(name, 40), Items: b.gemItems(record.Root)})
+	}
+	if len(records) == 0 {
+		items = append(items, kit.Item{Title: "gems appear here once an agent works in one"})
+	}
+	return append(items, kit.Item{},
+		kit.Item{ID: "global", Title: "global mode", Items: kit.ModeItems(global.Mode, false, func(mode approval.Mode) {
+			b.Change(func() error { return b.store.Set("mode", mode) })
+		})},
+		kit.Item{ID: "settings", Title: "Settings…", Do: b.OpenSettings},
+		kit.Item{ID: "quit", Title: "Quit Bezel", Do: b.Quit})
+}
+
+func (b *Bar) gemItems(root string) []kit.Item {
+	return []kit.Item{
+		{ID: "auto-approval", Title: "auto-approval", Items: kit.ModeItems(b.store.RootPolicy(root).ProjectMode(), true, func(mode approval.Mode) {
+			b.Change(func() error { return b.store.SetGemMode(root, mode) })
+		})},
+		{ID: "gem-settings", Title: "settings…", Do: func() { b.OpenGem(root) }},
+	}
+}

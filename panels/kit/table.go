@@ -1,0 +1,99 @@
+//go:build darwin || gnustep
+
+package kit
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/progrium/darwinkit/macos/appkit"
+	"github.com/progrium/darwinkit/macos/foundation"
+	"github.com/progrium/darwinkit/objc"
+
+	"bezel/internal/visible"
+)
+
+// Column is a table's column.
+type Column struct {
+	Title string
+	Width float64
+}
+
+// Table is rows of text, of which one may be selected.
+type Table struct {
+	view   appkit.TableView
+	source *source
+}
+
+// source is a table's data source. The embedded nil object answers no for every other method.
+type source struct {
+	appkit.TableViewDataSourceObject
+	rows [][]string
+}
+
+func (s *source) HasNumberOfRowsInTableView() bool               { return true }
+func (s *source) NumberOfRowsInTableView(appkit.TableView) int   { return len(s.rows) }
+func (s *source) HasTableViewObjectValueForTableColumnRow() bool { return true }
+
+func (s *source) TableViewObjectValueForTableColumnRow(_ appkit.TableView, column appkit.TableColumn, row int) objc.Object {
+	text := ""
+	if at, _ := strconv.Atoi(string(column.Identifier())); row < len(s.rows) {
+		const character = 6.3 // points, on average
+		text = visible.Short(s.rows[row][at], max(int(column.Width()/character), 6))
+	}
+	return foundation.String_StringWithString(text).Object
+}
+
+// Table adds a table, and calls selected when its selection changes.
+func (c Canvas) Table(id, says string, frame foundation.Rect, selected func(), columns ...Column) Table {
+	table := Table{appkit.NewTableView(), &source{}}
+	for i, column := range columns {
+		added := appkit.NewTableColumnWithIdentifier(appkit.UserInterfaceItemIdentifier(strconv.Itoa(i)))
+		added.SetTitle(column.Title)
+		added.SetWidth(column.Width)
+		added.SetEditable(false)
+		cell := appkit.NewTextFieldCellTextCell("")
+		cell.SetFont(appkit.Font_SystemFontOfSize(12))
+		truncate(cell, appkit.LineBreakByTruncatingTail)
+		setDataCell(added, cell)
+		table.view.AddTableColumn(added)
+	}
+	table.view.SetStyle(appkit.TableViewStylePlain)
+	table.view.SetIntercellSpacing(foundation.Size{Width: 4, Height: 2})
+	table.view.SetRowHeight(19)
+	table.view.SetGridStyleMask(appkit.TableViewGridNone)
+	table.view.SetUsesAlternatingRowBackgroundColors(true)
+	table.view.SetAllowsColumnReordering(false)
+	table.view.SetAllowsColumnSelection(false)
+	table.view.SetDataSource(table.source)
+	delegate := &appkit.TableViewDelegate{}
+	delegate.SetTableViewSelectionDidChange(func(foundation.Notification) { selected() })
+	table.view.SetDelegate(delegate)
+	Describe(table.view, says)
+
+	scroll := appkit.NewScrollView()
+	scroll.SetBorderType(appkit.BezelBorder)
+	scroll.SetHasVerticalScroller(true)
+	scroll.SetAutohidesScrollers(true)
+	c.Place(scroll, id, frame)
+	scroll.SetDocumentView(table.view)
+	return table
+}
+
+// Set replaces the rows. If they differ the selection goes, since its place may now hold another.
+func (t Table) Set(rows [][]string) {
+	if !slices.EqualFunc(rows, t.source.rows, slices.Equal) {
+		t.view.DeselectAll(nil)
+		t.source.rows = rows
+		t.view.ReloadData()
+	}
+}
+
+// Selected returns the selected row, or -1.
+func (t Table) Selected() int { return t.view.SelectedRow() }
+
+// Select selects a row, and scrolls to it.
+func (t Table) Select(row int) {
+	t.view.SelectRowIndexesByExtendingSelection(foundation.IndexSet_IndexSetWithIndex(uint(row)), false)
+	t.view.ScrollRowToVisible(row)
+}

@@ -1,0 +1,110 @@
+//go:build darwin || gnustep
+
+package panels
+
+import (
+	"fmt"
+
+	"github.com/progrium/darwinkit/macos/appkit"
+
+	"bezel/bridge/wire"
+	"bezel/internal/visible"
+	"bezel/panels/card"
+	"bezel/panels/kit"
+	"bezel/panels/preview"
+)
+
+func (d *Desk) denialSheet(denial shownDenial) *sheet {
+	s := newSheet(fmt.Sprintf("denial-%d", denial.ID), denial.ID)
+	tint := kit.NewCanvas()
+	s.AddSubview(tint)
+	count := s.Label("count", "", kit.Small, kit.At(width-margin-70, s.height, 72, 16)).AlignRight()
+	s.tick = func() { count.Set(d.repeats(denial.ID)) } // a repeat must not move the panel
+	s.heading(card.Heading(denial.Origin), 70)
+	s.title("Denied "+visible.Short(denial.Tool, 40), preview.Preview{})
+	s.preview(*denial.preview)
+	s.paragraph("why", visible.Short(denial.Reason, 240), kit.Body)
+	s.height += 3
+	dismiss := func(retry bool) func() {
+		return func() { d.send(s, denial.ID, func() (string, error) { return "", d.bridge.Dismiss(denial.ID, retry) }) }
+	}
+	if denial.CanRetry {
+		s.button(card.Button{ID: "retry", Title: "retry", Says: "let this same call through once, the next time that the agent tries it"}, 0, 92, dismiss(true))
+	}
+	s.button(card.Button{ID: "dismiss", Title: "dismiss", Says: "clear this denial"}, -92, 92, dismiss(false))
+	s.height += 41
+	tint.SetFrame(kit.At(0, 0, width, s.height))
+	tint.Plate(appkit.Color_SystemOrangeColor().ColorWithAlphaComponent(0.32), kit.Radius, kit.At(0, 0, width, s.height))
+	return s
+}
+
+func (d *Desk) repeats(id int) string {
+	for _, denial := range d.scene.denials {
+		if denial.ID == id && denial.Count > 1 {
+			return fmt.Sprintf("%d times", denial.Count)
+		}
+	}
+	return ""
+}
+
+func (d *Desk) noticeSheet(n notice) *sheet {
+	s := newSheet("notice", n)
+	_, height := s.Paragraph("notice", visible.Short(n.text, 400), kit.Body, kit.At(margin-2, s.height+2, inner-70, 0))
+	total := max(height+30, barHeight)
+	s.height = (total - 32) / 2
+	s.button(card.Button{ID: "ok", Title: "OK", Says: "clear this notice"}, -72, 72, func() { d.unsay(n) })
+	s.height = total
+	return s
+}
+
+const barHeight = 46
+
+func (d *Desk) barSheet(offer card.Offer) *sheet {
+	s := newSheet("allow-all", offer)
+	s.height = (barHeight - 32) / 2
+	if offer.Button != "" {
+		says := "allow the cards that are showing, but for plans, questions and calls that would lose work"
+		s.button(card.Button{ID: "allow-all", Title: offer.Button, Says: says}, 0, 140, func() {
+			s.sent = true
+			s.enable()
+			go func() {
+				left := card.Left(d.bridge.AllowAll(offer.IDs))
+				kit.OnMain(func() { d.Say(left) })
+			}()
+		})
+	}
+	s.Label("more", offer.Note, kit.Quiet, kit.At(width/2-60, s.height+7, width/2+62-margin, 18)).AlignRight()
+	s.height = barHeight
+	return s
+}
+
+// decide sends an answer. The bridge writes files for it, so it goes from another thread.
+func (d *Desk) decide(s *sheet, r wire.Request, answer wire.Answer) {
+	d.send(s, r.ID, func() (string, error) {
+		if r.ID == sampleID {
+			return "", nil
+		}
+		result, err := d.bridge.Decide(r.ID, answer)
+		if !answer.Stop { // otherwise the card itself said what would happen
+			result.Note = ""
+		}
+		return result.Note, err
+	})
+}
+
+func (d *Desk) send(s *sheet, id int, work func() (note string, err error)) {
+	s.sent = true
+	s.enable()
+	go func() {
+		note, err := work()
+		kit.OnMain(func() {
+			if err == nil {
+				d.answered[id] = true
+			} else if note = err.Error(); d.sheets[id] == s {
+				s.sent = false
+				s.enable()
+			}
+			d.Say(note)
+		})
+	}()
+}

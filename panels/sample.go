@@ -1,0 +1,28 @@
+//go:build darwin || gnustep
+
+package panels
+
+import (
+	"time"
+
+	"bezel/approval"
+	"bezel/approval/rules"
+	"bezel/approval/shell"
+	"bezel/bridge/wire"
+	"bezel/panels/preview"
+)
+
+const sampleID = -1
+
+// ShowSample shows a card that belongs to no agent. Any answer only clears it.
+func (d *Desk) ShowSample() {
+	call := approval.Call{Tool: "Sample", Kind: approval.Shell, Text: "git status && npm test"}
+	r := wire.Request{
+		ID: sampleID, Origin: wire.Origin{Gem: "shop", Branch: "fix-cart", AgentTitle: "your agent"}, Kind: call.Kind, Tool: call.Tool, Call: &call,
+		Since: time.Now(), Span: shell.Span{Start: 14, End: 22}, Reason: "no rule covers `npm test`; on this sample, any answer only clears the card",
+		Always: []rules.Rule{{Action: rules.Allow, Tool: "shell", Match: "npm test"}},
+	}
+	d.sample = &shownRequest{r, new(preview.Build(r, d.columns, nil))}
+	delete(d.answered, sampleID)
+	d.arrange()
+}

@@ -1,0 +1,98 @@
+//go:build darwin || gnustep
+
+package settings
+
+import (
+	"slices"
+	"strings"
+
+	"bezel/agents"
+	"bezel/agents/adapter"
+	"bezel/panels/card"
+	"bezel/panels/kit"
+)
+
+func (w *window) agents(page kit.Canvas) func() {
+	const rowHeight = 36
+	list := agents.All()
+	top := 20 + rowHeight*float64(len(list))
+	details := page.Text("details", "What was found about the agent", kit.At(left, top+6, pageWidth, pageHeight-top-6), nil)
+	details.Set("Check tries an agent's hook all the way to Bezel and back, and says what will and will not reach Bezel.")
+	var redraws []func()
+	for i, agent := range list {
+		redraws = append(redraws, w.agentRow(page, agent, 20+rowHeight*float64(i), details))
+	}
+	return func() {
+		for _, redraw := range redraws {
+			redraw()
+		}
+	}
+}
+
+func (w *window) agentRow(page kit.Canvas, agent adapter.Adapter, y float64, details kit.Text) func() {
+	store, setup := w.owner.Store, w.owner.Setup
+	page.Label("", agent.Title, kit.Strong, kit.At(left, y, 130, 18))
+	state := page.Label("state-"+agent.Name, "", kit.Quiet, kit.At(left+130, y, 140, 18))
+	examine := func() {
+		details.Set("Checking " + agent.Title + "…")
+		go func() {
+			lines := []string{agent.Title + ": not found on this machine"}
+			report := setup.Examine(agent, true)
+			if len(report.Findings) > 0 {
+				lines = []string{strings.TrimSpace(agent.Title + " " + report.Version)}
+			}
+			kit.OnMain(func() { details.Set(strings.Join(append(lines, report.Lines()...), "\n")) })
+		}()
+	}
+	page.Button("check-"+agent.Name, "Check", "Check the connection of "+agent.Title, kit.At(left+pageWidth-206, y-7, 90, 32), examine)
+	connected := false
+	connect := page.Button("connect-"+agent.Name, "", "Connect or disconnect "+agent.Title, kit.At(left+pageWidth-120, y-7, 126, 32), func() {
+		w.change(func() error {
+			_, err := setup.Connect(agent, !connected)
+			if details.Set(""); err == nil && !connected {
+				details.Set(afterConnecting(agent))
+			}
+			return err
+		})
+	})
+	redrawSwitch := func([]string) {}
+	if agent.Reviewer {
+		box := page.Checkbox("leave-"+agent.Name, "Leave requests to its reviewer", kit.At(left+280, y-1, 240, 20), func(on bool) {
+			settings, _ := store.Settings() // Set refuses a broken file
+			others := slices.DeleteFunc(append([]string{}, settings.LeaveRequests...), func(name string) bool { return name == agent.Name })
+			if on {
+				others = append(others, agent.Name)
+			}
+			w.change(func() error { return store.Set("leave_requests", others) })
+		})
+		redrawSwitch = func(left []string) { box.Set(slices.Contains(left, agent.Name)) }
+	}
+	return func() {
+		var err error
+		connected, err = setup.Connected(agent)
+		connect.SetTitle(map[bool]string{true: "Disconnect", false: "Connect"}[connected])
+		switch {
+		case err != nil:
+			state.Set("has a broken file")
+		case connected:
+			state.Set("✓ connected")
+		case setup.Found(agent):
+			state.Set("not connected")
+		default:
+			state.Set("not found")
+		}
+		settings, _ := store.Settings()
+		redrawSwitch(settings.LeaveRequests)
+	}
+}
+
+func afterConnecting(agent adapter.Adapter) string {
+	text := agent.Title + " is connected."
+	if agent.Next != "" {
+		text += " Next, " + agent.Next + "."
+	}
+	if agent.OptIn != "" {
+		text += " " + card.Sentence(agent.OptIn)
+	}
+	return text
+}

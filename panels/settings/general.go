@@ -1,0 +1,80 @@
+//go:build darwin || gnustep
+
+package settings
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"bezel/approval"
+	"bezel/gems"
+	"bezel/internal/login"
+	"bezel/panels/card"
+	"bezel/panels/kit"
+)
+
+// A form has its labels right-aligned in one column, and its controls in the next.
+const (
+	formLabel, formControl = 150, 180
+
+	readOnlyNote = "Under In gem, also approve lines in which every command only reads, such as ls, grep and git log."
+	watchNote    = "Also judge the calls that an agent would run without asking. Expect more cards."
+)
+
+func caption(page kit.Canvas, text string, y float64) {
+	page.Label("", text, kit.Body, kit.At(left, y, formLabel, 18)).AlignRight()
+}
+
+func (w *window) general(page kit.Canvas) func() {
+	store, y := w.owner.Store, 26.0
+	caption(page, "Global mode:", y)
+	mode := page.Choice("global-mode", "The mode of gems that set none", kit.At(formControl-4, y-7, 250, 32))
+	summary := page.Label("mode-summary", "", kit.Small, kit.At(formControl, y+28, 540, 16))
+	y += 66
+
+	var redraws []func(gems.Settings)
+	toggle := func(id, title, note string, get func(gems.Settings) bool, set func(bool) error) {
+		box := page.Checkbox(id, title, kit.At(formControl, y-1, 400, 20), func(on bool) { w.change(func() error { return set(on) }) })
+		redraws = append(redraws, func(s gems.Settings) { box.Set(get(s)) })
+		if y += 26; note != "" {
+			_, height := page.Paragraph("", note, kit.Small, kit.At(formControl+20, y-5, 520, 0))
+			y += height + 8
+		}
+	}
+	setting := func(key string) func(bool) error { return func(on bool) error { return store.Set(key, on) } }
+	caption(page, "Approve:", y)
+	toggle("read-only-shell", "Read-only shell", readOnlyNote, func(s gems.Settings) bool { return s.ReadOnlyShell }, setting("read_only_shell"))
+	toggle("web-reads", "Web reads", "Under Full auto, let fetches and searches pass without asking once for each host.",
+		func(s gems.Settings) bool { return s.WebReads }, setting("web_reads"))
+	y += 10
+	caption(page, "Egress list:", y)
+	egress := page.Field("egress", "registry.example.org *.example.net", "Hosts that commands may name under Full auto", kit.At(formControl, y-2, 400, 22), func(text string) {
+		w.change(func() error {
+			return store.Set("egress", append([]string{}, strings.Fields(strings.ReplaceAll(text, ",", " "))...))
+		})
+	})
+	page.Label("", "Hosts that commands may name under Full auto, besides registries and code hosts. Enter saves.", kit.Small, kit.At(formControl, y+26, 560, 16))
+	y += 64
+	caption(page, "Watch:", y)
+	toggle("watch-every-call", "Watch every call", watchNote, func(s gems.Settings) bool { return s.WatchEveryCall }, setting("watch_every_call"))
+	y += 10
+	caption(page, "App:", y)
+	toggle("sound", "Play a sound when a card appears", "", func(s gems.Settings) bool { return s.Sound }, setting("sound"))
+	toggle("login", "Start at login", "", func(gems.Settings) bool { return login.Enabled(store.Home) }, func(on bool) error { return login.Set(store.Home, on) })
+
+	var shownHosts []string
+	return func() {
+		settings, _ := store.Settings() // the window's foot shows a broken file
+		current := cmp.Or(settings.Mode, approval.Off)
+		mode.Set(kit.ModeItems(current, false, func(mode approval.Mode) { w.change(func() error { return store.Set("mode", mode) }) }))
+		summary.Set(card.Sentence(current.Summary()) + " A gem can set its own.")
+		for _, redraw := range redraws {
+			redraw(settings)
+		}
+		if !slices.Equal(shownHosts, settings.Egress) { // or it would wipe what is being typed
+			shownHosts = settings.Egress
+			egress.Set(strings.Join(shownHosts, " "))
+		}
+	}
+}

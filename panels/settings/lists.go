@@ -1,0 +1,107 @@
+//go:build darwin || gnustep
+
+package settings
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"bezel/approval"
+	"bezel/bridge/history"
+	"bezel/gems"
+	"bezel/panels/card"
+	"bezel/panels/kit"
+)
+
+// sourceRows lists a policy's rules in the order checked, and then those that are ignored for want of trust.
+func (w *Windows) sourceRows(policy gems.Policy) (rows [][]string) {
+	file := func(path string) string { return w.tilde(policy.Place.Show(path)) }
+	for _, tier := range policy.Tiers {
+		for _, m := range tier.Rules {
+			rows = append(rows, []string{string(tier.Source), string(m.Action), m.Tool, pattern(m.Rule), file(tier.File)})
+		}
+	}
+	for _, claim := range policy.Untrusted() {
+		for _, rule := range claim.Rules {
+			rows = append(rows, []string{"not trusted", string(rule.Action), rule.Tool, pattern(rule), file(claim.File)})
+		}
+	}
+	return rows
+}
+
+func (w *window) sources(page kit.Canvas) func() {
+	page.Label("", "What is checked, in order, in:", kit.Body, kit.At(left, 18, 200, 18))
+	gem := page.Choice("source-gem", "The gem whose sources are listed", kit.At(left+196, 11, 320, 32))
+	table := page.Table("sources", "Every source of policy, in the order checked", kit.At(left, 50, pageWidth, pageHeight-50), func() {},
+		kit.Column{Title: "Source", Width: 100}, kit.Column{Title: "Action", Width: 64}, kit.Column{Title: "Tool", Width: 80},
+		kit.Column{Title: "Covers", Width: 310}, kit.Column{Title: "From", Width: 140})
+	root := ""
+	return func() {
+		gem.Set(w.owner.gemItems(&root, w.refresh))
+		policy := w.owner.Store.RootPolicy(root)
+		rows := append(w.owner.sourceRows(policy),
+			[]string{"grants", "allow", "", "what you allowed for the run", "each shard"},
+			[]string{"mode", string(policy.Mode), "", policy.Mode.Summary(), string(policy.Link)})
+		if policy.Mode != approval.All {
+			rows = append(rows, []string{"guardrails", "ask", "", "lost work, credentials, control files…", "built in"})
+		}
+		if policy.Paused {
+			rows = append(rows, []string{"pause", "ask", "", "everything that would be allowed", "the menu"})
+		}
+		table.Set(rows)
+		w.reportFaults(policy)
+	}
+}
+
+func (w *window) trust(page kit.Canvas) func() {
+	const intro = "A project's own files can always deny and ask. Their mode and allow rules count only while you trust the gem, and only until they change."
+	page.Paragraph("", intro, kit.Quiet, kit.At(left, 14, pageWidth, 36))
+	var records []gems.Record
+	var table kit.Table
+	forget := page.Button("forget", "Forget", "Forget your answer for the selected gem", kit.At(left-6, pageHeight-28, 92, 32), func() {
+		w.change(func() error { return w.owner.Store.Distrust(records[table.Selected()].Root, false) })
+	})
+	selected := func() { forget.SetEnabled(table.Selected() >= 0) }
+	table = page.Table("trusted", "The gems that you have answered for", kit.At(left, 56, pageWidth, pageHeight-92), selected,
+		kit.Column{Title: "Gem", Width: 560}, kit.Column{Title: "Answer", Width: 140})
+	return func() {
+		records, _ = w.owner.Store.Records() // a broken file is among the faults
+		records = slices.DeleteFunc(records, func(r gems.Record) bool { return r.Trust() == "" })
+		var rows [][]string
+		for _, record := range records {
+			rows = append(rows, []string{w.owner.tilde(record.Root), record.Trust()})
+		}
+		table.Set(rows)
+		selected()
+	}
+}
+
+func (w *window) history(page kit.Canvas) func() {
+	var entries []history.Entry
+	var table kit.Table
+	about := page.Text("entry", "The selected decision in full", kit.At(left, pageHeight-96, pageWidth, 96), nil)
+	selected := func() {
+		about.Set("Select a decision to see it in full.")
+		if row := table.Selected(); row >= 0 && row < len(entries) {
+			about.Set(fmt.Sprintf("%s\n\n%s", entries[row].Target, card.Sentence(entries[row].Reason)))
+		}
+	}
+	table = page.Table("history", "Recent decisions, the newest first", kit.At(left, 14, pageWidth, pageHeight-120), selected,
+		kit.Column{Title: "Time", Width: 96}, kit.Column{Title: "Gem", Width: 80}, kit.Column{Title: "Outcome", Width: 90},
+		kit.Column{Title: "By", Width: 56}, kit.Column{Title: "Tool", Width: 110}, kit.Column{Title: "Call", Width: 255})
+	return func() {
+		var err error
+		entries, err = history.Read(w.owner.Store.Dir, 500)
+		slices.Reverse(entries)
+		var rows [][]string
+		for _, e := range entries {
+			rows = append(rows, []string{e.Time.Local().Format("2 Jan 15:04"), filepath.Base(e.Gem), string(e.Outcome), cmp.Or(e.By, "–"), e.Tool, strings.TrimPrefix(e.Target, e.Gem+"/")})
+		}
+		table.Set(rows)
+		selected()
+		w.report(err)
+	}
+}

@@ -1,0 +1,137 @@
+//go:build darwin || gnustep
+
+// Package settings is the ordinary windows: Settings, each gem's settings, and the first launch.
+package settings
+
+import (
+	"path/filepath"
+
+	"bezel/agents/setup"
+	"bezel/approval/disk"
+	"bezel/gems"
+	"bezel/panels/card"
+	"bezel/panels/kit"
+)
+
+const (
+	windowWidth, windowHeight = 800, 600
+	// The room that every tab has, whatever its frame takes.
+	left, pageWidth, pageHeight = 16, 730, 490
+)
+
+// Windows opens the windows, and keeps them true to the files. It lives on the main thread.
+type Windows struct {
+	Store      *gems.Store
+	Setup      setup.Setup
+	Applied    func() // policy on disk has changed
+	ShowSample func()
+
+	main *window
+	gems map[string]*window
+	text *textWindow
+}
+
+// window is one that redraws itself from the files, and says at its foot what went wrong.
+type window struct {
+	kit.Window
+	owner   *Windows
+	refresh func()
+	problem kit.Label
+	open    bool
+}
+
+func (w *Windows) newWindow(id, title string, width, height float64) (*window, kit.Canvas) {
+	frame, canvas := kit.NewWindow(id, title, width, height)
+	made := &window{Window: frame, owner: w}
+	made.problem, _ = canvas.Paragraph("problem", "", kit.Caution, kit.At(20, height-36, width-40, 32))
+	made.OnClose(func() { made.open = false })
+	return made, canvas
+}
+
+func (w *window) show() {
+	w.open = true
+	w.problem.Set("")
+	w.refresh()
+	w.Show()
+}
+
+// change writes something, and shows the result or the reason why not.
+func (w *window) change(write func() error) {
+	err := write()
+	w.problem.Set("")
+	w.refresh()
+	w.report(err)
+	w.owner.Applied()
+}
+
+func (w *window) report(err error) {
+	if err != nil {
+		w.problem.Set(card.Sentence(err.Error()))
+	}
+}
+
+func (w *window) reportFaults(policy gems.Policy) {
+	if policy.Fault != "" {
+		w.problem.Set(card.Sentence(policy.Fault))
+	}
+}
+
+// Refresh redraws the open windows.
+func (w *Windows) Refresh() {
+	if w.main != nil && w.main.open {
+		w.main.refresh()
+	}
+	for _, gem := range w.gems {
+		if gem.open {
+			gem.refresh()
+		}
+	}
+}
+
+// Open shows Settings.
+func (w *Windows) Open() {
+	if w.main == nil {
+		main, canvas := w.newWindow("settings", "Bezel Settings", windowWidth, windowHeight)
+		var refreshes []func()
+		current := 0
+		main.refresh = func() {
+			refreshes[current]()
+			main.reportFaults(w.Store.Policy(gems.Shard{}))
+		}
+		pages := canvas.Tabs(kit.At(14, 12, windowWidth-28, windowHeight-52), func(tab int) {
+			current = tab
+			main.show()
+		}, "General", "Agents", "Rules", "Sources", "Trust", "History")
+		for i, build := range []func(kit.Canvas) func(){main.general, main.agents, main.rules, main.sources, main.trust, main.history} {
+			refreshes = append(refreshes, build(pages[i]))
+		}
+		w.main = main
+	}
+	w.main.show()
+}
+
+func (w *Windows) tilde(path string) string {
+	if relative, ok := disk.Below(w.Store.Home, path); ok {
+		return filepath.Join("~", relative)
+	}
+	return path
+}
+
+// gemItems offers the known gems. If none is chosen yet, it chooses the most recent.
+func (w *Windows) gemItems(chosen *string, changed func()) []kit.Item {
+	records, _ := w.Store.Records() // a broken file is among the faults
+	if *chosen == "" && len(records) > 0 {
+		*chosen = records[0].Root
+	}
+	var items []kit.Item
+	for _, record := range records {
+		items = append(items, kit.Item{ID: "gem-" + filepath.Base(record.Root), Title: w.tilde(record.Root), On: record.Root == *chosen, Do: func() {
+			*chosen = record.Root
+			changed()
+		}})
+	}
+	if len(items) == 0 {
+		return []kit.Item{{Title: "no gem yet", On: true}}
+	}
+	return items
+}

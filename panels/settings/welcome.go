@@ -1,0 +1,69 @@
+//go:build darwin || gnustep
+
+package settings
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"bezel/agents"
+	"bezel/agents/adapter"
+	"bezel/approval"
+	"bezel/panels/card"
+	"bezel/panels/kit"
+)
+
+// Welcome offers, at the first launch, to connect the agents that are found and to choose a mode.
+func (w *Windows) Welcome(say func(string)) {
+	const width, inner = 540, 484
+	found := slices.DeleteFunc(agents.All(), func(agent adapter.Adapter) bool { return !w.Setup.Found(agent) })
+	height := 340 + 24*float64(max(len(found), 2))
+	window, page := w.newWindow("welcome", "Bezel", width, height)
+	page.Label("", "Welcome to Bezel", kit.Title, kit.At(28, 22, inner, 28))
+	page.Paragraph("", "Bezel lives in the menu bar. It approves what your policy covers, and shows your agents' other requests as cards.", kit.Quiet, kit.At(28, 56, inner, 36))
+
+	page.Label("", "Connect your agents", kit.Strong, kit.At(28, 110, inner, 18))
+	boxes := make([]kit.Checkbox, len(found))
+	for i, agent := range found {
+		y := 136 + 24*float64(i)
+		boxes[i] = page.Checkbox("connect-"+agent.Name, agent.Title, kit.At(28, y, 130, 20), func(bool) {})
+		if boxes[i].Set(agent.OptIn == ""); agent.OptIn != "" {
+			page.Label("", "adds a gate that it would not have had", kit.Small, kit.At(160, y+3, 340, 16))
+		}
+	}
+	if len(found) == 0 {
+		page.Paragraph("none-found", "None was found. Once you have one, connect it under Settings › Agents.", kit.Quiet, kit.At(28, 136, inner, 36))
+	}
+
+	y, mode := height-192, approval.Off
+	page.Label("", "Choose what is approved without a card", kit.Strong, kit.At(28, y, inner, 18))
+	choice := page.Choice("welcome-mode", "The global mode", kit.At(24, y+22, 250, 32))
+	summary := page.Label("mode-summary", "", kit.Small, kit.At(28, y+58, inner, 16))
+	window.refresh = func() {
+		choice.Set(kit.ModeItems(mode, false, func(chosen approval.Mode) { mode = chosen; window.refresh() }))
+		summary.Set(card.Sentence(mode.Summary()) + " You can change it in the menu.")
+	}
+
+	page.Button("sample", "Show a sample card", "Show a card that belongs to no agent", kit.At(22, height-80, 176, 32), w.ShowSample)
+	page.Button("start", "Start", "Connect the ticked agents and set the mode", kit.At(width-122, height-80, 100, 32), func() {
+		window.change(func() error {
+			err := w.Store.Set("mode", mode)
+			var steps []string
+			for i, agent := range found {
+				if boxes[i].On() {
+					_, failure := w.Setup.Connect(agent, true)
+					if err = errors.Join(err, failure); agent.Next != "" {
+						steps = append(steps, card.Sentence(agent.Next))
+					}
+				}
+			}
+			if err == nil {
+				window.Close()
+				say(strings.Join(steps, " "))
+			}
+			return err
+		})
+	})
+	window.show()
+}

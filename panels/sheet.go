@@ -1,0 +1,141 @@
+//go:build darwin || gnustep
+
+package panels
+
+import (
+	"time"
+
+	"github.com/progrium/darwinkit/macos/appkit"
+	"github.com/progrium/darwinkit/macos/foundation"
+
+	"bezel/panels/card"
+	"bezel/panels/kit"
+	"bezel/panels/preview"
+)
+
+const (
+	width      = 460
+	margin     = 16
+	inner      = width - 2*margin
+	maxPreview = 230
+	// A push button draws this far inside its frame.
+	buttonInset = 6
+)
+
+// sheet is what one panel of the stack shows. It is laid out from the top down, and gets its panel once it has a place.
+type sheet struct {
+	kit.Canvas
+	id     string
+	model  any // it is built again when this changes
+	height float64
+
+	panel    *kit.Panel
+	frame    foundation.Rect
+	controls []appkit.IControl
+	live     time.Time // before this, a click decides nothing
+	sent     bool      // its answer is on the way
+	box      *kit.Field
+	tick     func() // keeps its age up to date
+}
+
+func newSheet(id string, model any) *sheet {
+	s := &sheet{Canvas: kit.NewCanvas(), id: id, model: model, height: 13}
+	s.Retain()
+	return s
+}
+
+// place shows the sheet in a frame, or moves it there.
+func (s *sheet) place(frame foundation.Rect) {
+	switch {
+	case s.panel == nil:
+		s.guard()
+		s.panel = new(kit.NewPanel(s.id, s.Canvas, frame))
+	case frame != s.frame:
+		s.guard()
+		s.panel.Move(frame)
+	}
+	s.frame = frame
+}
+
+func (s *sheet) hide() {
+	if s.panel != nil {
+		s.panel.Close()
+		s.panel = nil
+	}
+}
+
+func (s *sheet) discard() {
+	s.hide()
+	s.controls, s.sent = nil, true
+	s.Autorelease()
+}
+
+// guard makes the buttons dead for a moment, so that a click aimed at what stood here before decides nothing.
+func (s *sheet) guard() {
+	s.live = time.Now().Add(card.Guard)
+	s.enable()
+	time.AfterFunc(card.Guard, func() { kit.OnMain(s.enable) })
+}
+
+func (s *sheet) ready() bool { return !s.sent && !time.Now().Before(s.live) }
+
+func (s *sheet) enable() {
+	for _, control := range s.controls {
+		control.SetEnabled(s.ready())
+	}
+}
+
+// guarded checks again when a click ends, since the sheet may have moved while the button was down.
+func (s *sheet) guarded(act func()) func() {
+	return func() {
+		if s.ready() {
+			act()
+		}
+	}
+}
+
+// button adds a button to the row at the sheet's present height. A negative x counts from the right edge.
+func (s *sheet) button(b card.Button, x, wide float64, act func()) appkit.Button {
+	if x < 0 {
+		x += inner + 2*buttonInset
+	}
+	button := s.Button(b.ID, b.Title, b.Says, kit.At(margin-buttonInset+x, s.height, wide, 32), s.guarded(act))
+	s.controls = append(s.controls, button)
+	return button
+}
+
+func (s *sheet) heading(text string, room float64) {
+	s.Label("heading", text, kit.Small, kit.At(margin-2, s.height, inner-room, 16))
+	s.height += 21
+}
+
+func (s *sheet) title(text string, shown preview.Preview) {
+	used := s.Label("title", text, kit.Strong, kit.At(margin-2, s.height, inner, 18)).Width() + 6
+	spare := 0.0
+	if shown.Summary != "" {
+		spare = s.Label("summary", shown.Summary, kit.Quiet, kit.At(margin, s.height, inner+2, 18)).AlignRight().Width() + 8
+	}
+	if shown.Subject != "" {
+		s.Label("subject", shown.Subject, kit.Body, kit.At(margin+used, s.height, max(inner-used-spare, 0), 18))
+	}
+	s.height += 25
+}
+
+func (s *sheet) preview(shown preview.Preview) {
+	if len(shown.Lines) == 0 {
+		return
+	}
+	plate := kit.NewCanvas()
+	s.AddSubview(plate)
+	height := s.Preview(shown, kit.At(margin, s.height, inner, maxPreview))
+	plate.SetFrame(kit.At(margin, s.height, inner, height))
+	plate.Plate(appkit.Color_BlackColor().ColorWithAlphaComponent(0.3), 7, kit.At(0, 0, inner, height))
+	s.height += height + 8
+}
+
+func (s *sheet) paragraph(id, text string, face kit.Face) {
+	if text != "" {
+		_, height := s.Paragraph(id, text, face, kit.At(margin-2, s.height, inner+4, 0))
+		s.height += height + 3
+	}
+}
