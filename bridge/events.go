@@ -1,8 +1,10 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"bezel/agents"
@@ -71,7 +73,7 @@ func (b *Bridge) withdraw(s *shard, event adapter.Event) {
 		}
 		requests = requests[:min(len(requests), 1)]
 	case adapter.Answered:
-		requests = slices.DeleteFunc(requests, func(r *request) bool { return r.event.RequestID == "" || r.event.RequestID != event.RequestID })
+		requests = slices.DeleteFunc(requests, func(r *request) bool { return cmp.Or(r.event.RequestID, strconv.Itoa(r.ID)) != event.RequestID })
 	case adapter.Stop, adapter.SubagentStop:
 		requests = slices.DeleteFunc(requests, func(r *request) bool { return r.event.Stage != adapter.Request || s.agent.OptIn != "" })
 	case adapter.Interrupt:

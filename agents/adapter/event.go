@@ -34,7 +34,7 @@ type Event struct {
 	Dir          string        `json:"dir"`
 	Call         approval.Call `json:"call,omitzero"`
 	CallID       string        `json:"callID,omitempty"`    // shared by several requests for one call
-	RequestID    string        `json:"requestID,omitempty"` // by which an Answered event names a request
+	RequestID    string        `json:"requestID,omitempty"` // by which an Answered event names a request; with none, Bezel's own id does
 	PID          int           `json:"-"`                   // the agent's process, if it says
 
 	Own       []rules.Rule `json:"own,omitempty"`       // its ask and deny settings

@@ -1,14 +1,17 @@
 package main
 
 import (
+	"context"
 	"os"
 	"os/signal"
+	"strconv"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
 
 	"bezel/agents/adapter"
+	"bezel/bridge/client"
 	"bezel/bridge/wire"
 	"bezel/terminal/process"
 )
@@ -28,7 +31,12 @@ func (h *hook) watch(held wire.Held, withdraw func()) {
 	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	go func() {
 		defer withdraw()
-		for !answered() && !outputClosed() && (agent.PID == 0 || agent.Alive()) {
+		for !outputClosed() && (agent.PID == 0 || agent.Alive()) {
+			if answered() {
+				event := adapter.Event{Stage: adapter.Answered, Session: h.event.Session, Dir: h.event.Dir, RequestID: strconv.Itoa(held.ID)}
+				_, _ = client.Client{Dir: h.dir}.Hook(context.Background(), wire.Hook{Agent: h.agent.Name, Event: event}, nil) // hanging up ends it too
+				return
+			}
 			select {
 			case <-signals:
 				return

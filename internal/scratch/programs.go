@@ -21,7 +21,7 @@ import (
 )
 
 // Patience is how long a test waits for something that should happen. It only bounds a failure.
-const Patience = 30 * time.Second
+const Patience = 60 * time.Second
 
 var bin string
 
@@ -91,12 +91,15 @@ func (h *Home) adopt(p *Process) {
 		_ = p.Cmd.Wait() // Code tells
 		close(p.done)
 	}()
-	h.T.Cleanup(func() {
-		if p.Running() {
-			_ = syscall.Kill(-p.Process.Pid, syscall.SIGKILL)
-			<-p.done
-		}
-	})
+	h.T.Cleanup(p.Kill)
+}
+
+// Kill ends the process and its group.
+func (p *Process) Kill() {
+	if p.Running() {
+		_ = syscall.Kill(-p.Process.Pid, syscall.SIGKILL) // it may have just ended
+		<-p.done
+	}
 }
 
 // Running reports whether the process has yet to end.

@@ -4,6 +4,7 @@ package kit
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/progrium/darwinkit/macos/appkit"
 	"github.com/progrium/darwinkit/macos/foundation"
@@ -50,11 +51,18 @@ func Fill(menu appkit.Menu, items []Item) {
 }
 
 // Popup is a button with a menu.
-type Popup struct{ appkit.PopUpButton }
+type Popup struct {
+	appkit.PopUpButton
+	shown *[]Item
+}
 
 // Set replaces the rows, and shows the one that is on. In a pull-down, the first is the button's title.
 func (p Popup) Set(items []Item) {
-	Fill(p.Menu(), items)
+	// The menu may be open, so it is left alone unless it differs.
+	if !slices.EqualFunc(items, *p.shown, func(a, b Item) bool { return a.Title == b.Title && a.On == b.On }) {
+		*p.shown = items
+		Fill(p.Menu(), items)
+	}
 	for i, item := range items {
 		if item.On {
 			p.SelectItemAtIndex(i)
@@ -74,7 +82,7 @@ func (c Canvas) PullDown(id, says string, frame foundation.Rect) Popup {
 }
 
 func (c Canvas) popup(id, says string, frame foundation.Rect, pullsDown bool) Popup {
-	popup := Popup{appkit.NewPopUpButtonWithFramePullsDown(frame, pullsDown)}
+	popup := Popup{appkit.NewPopUpButtonWithFramePullsDown(frame, pullsDown), new([]Item)}
 	c.control(popup, id, says, frame, nil)
 	return popup
 }

@@ -41,7 +41,9 @@ func (c Canvas) Text(id, says string, frame foundation.Rect, changed func()) Tex
 	if changed != nil {
 		delegate := &appkit.TextDelegate{}
 		delegate.SetTextDidChange(func(foundation.Notification) { changed() })
-		appkit.TextFrom(view.Ptr()).SetDelegate(delegate)
+		text := appkit.TextFrom(view.Ptr())
+		text.SetDelegate(delegate)
+		text.Delegate().Retain() // unlike darwinkit's other delegates, nothing keeps this one
 	}
 	return Text{view}
 }
