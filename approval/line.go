@@ -175,7 +175,9 @@ func outermost(c *shell.Command) *shell.Command {
 func (l *line) commandRule(c *shell.Command, trips []trip) rules.Rule {
 	root := outermost(c)
 	// "git -C FOLDER log" names its outside folder in the stem, so the rule reaches no further than the call did.
-	inStem := func(t trip) bool { return t.outside && t.grant == "reading "+l.place.Show(c.Dir.Real) && strings.Contains(root.Stem, " -C ") }
+	inStem := func(t trip) bool {
+		return t.outside && t.grant == "reading "+l.place.Show(c.Dir.Real) && strings.Contains(root.Stem, " -C ")
+	}
 	guarded := slices.ContainsFunc(trips, func(t trip) bool { return !t.lifted && !t.network && !inStem(t) })
 	if root.Stem != "" && !guarded && !c.Has(shell.Contacts) {
 		return rules.Rule{Tool: string(Shell), Match: root.Stem}

@@ -22,7 +22,7 @@ func Adapter() adapter.Adapter {
 			return []adapter.Registration{adapter.SharedFile(hooksFile(env), hook, "codex", events)}
 		},
 		Next:         trustStep,
-		Reviewer: true,
+		Reviewer:     true,
 		SharedServer: "app-server",
 		Sample:       `{"hook_event_name":"PermissionRequest","session_id":{session},"cwd":{dir},"tool_name":"Bash","tool_input":{"command":{command}}}`,
 	}

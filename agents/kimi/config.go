@@ -59,8 +59,8 @@ func addHooks(data []byte, command string) ([]byte, error) {
 		blocks = bytes.ReplaceAll(blocks, []byte("\n"), []byte("\r\n"))
 	}
 	// TOML does not let a table extend a list that is written in one line.
-	data = regexp.MustCompile(`(?m)^hooks[ \t]*=[ \t]*\[[ \t]*\]`).ReplaceAll(data, []byte(setAside+"$0"))
-	if at := regexp.MustCompile(`(?m)^hooks[ \t]*=`).FindIndex(data); at != nil {
+	data = regexp.MustCompile(`(?m)^(\x{FEFF}?[ \t]*)(hooks[ \t]*=[ \t]*\[[ \t]*\])`).ReplaceAll(data, []byte("${1}"+setAside+"$2"))
+	if at := regexp.MustCompile(`(?m)^\x{FEFF}?[ \t]*hooks[ \t]*=`).FindIndex(data); at != nil {
 		return nil, fmt.Errorf("line %d: write these hooks as [[hooks]] tables, so that more can follow", 1+bytes.Count(data[:at[0]], []byte("\n")))
 	}
 	data = append(data, blocks...)

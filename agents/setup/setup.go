@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 
 	"bezel/agents/adapter"
 	"bezel/approval/disk"
@@ -46,7 +47,6 @@ func (s Setup) Found(agent adapter.Adapter) bool {
 type Change struct {
 	Path          string
 	Before, After []byte
-	adds          bool
 }
 
 // original is a file as it was before Bezel's first change, for as long as nobody else changes it.
@@ -93,7 +93,7 @@ func (s Setup) Plan(agent adapter.Adapter, connect bool) ([]Change, error) {
 			return nil, fmt.Errorf("%s is left alone: %w", registration.Path, err)
 		}
 		if !bytes.Equal(before, after) {
-			changes = append(changes, Change{registration.Path, before, after, connect})
+			changes = append(changes, Change{registration.Path, before, after})
 		}
 	}
 	return changes, nil
@@ -114,8 +114,11 @@ func (s Setup) Connect(agent adapter.Adapter, connect bool) ([]Change, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !connect { // so that a folder is empty by the time that the file which made it goes
+		slices.Reverse(changes)
+	}
 	for _, change := range changes {
-		if change.adds {
+		if connect {
 			err = s.add(agent, change)
 		} else {
 			err = s.remove(change)

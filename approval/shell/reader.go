@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"runtime"
@@ -88,6 +89,9 @@ func parse(text string) ([]*syntax.Stmt, error) {
 	}
 	if err != nil {
 		return statements, err
+	}
+	if strings.Contains(text, `\\\`+"\n") { // bash joins the next line to this one; the parser does not
+		return statements, errors.New("a line ends in several backslashes")
 	}
 	return statements, commentTrap(file)
 }

@@ -61,6 +61,7 @@ func (r *reader) expand(word *syntax.Word, st state, dir string) []Word {
 	var fields []Word
 	for text, err := range expand.FieldsSeq(config, &syntax.Word{Parts: substitute(word.Parts, st, dir, false, &model)}) {
 		if err != nil {
+			model.splits = true
 			return append(fields, model.withText(Unknown))
 		}
 		r.spend(1)

@@ -4,6 +4,7 @@ package agents
 
 import (
 	"encoding/json"
+	"slices"
 	"syscall"
 	"testing"
 	"time"
@@ -16,6 +17,7 @@ import (
 	"bezel/bridge/wire"
 	"bezel/e2e/model"
 	"bezel/internal/scratch"
+	"bezel/terminal/process"
 )
 
 func eachAgent(t *testing.T, test func(t *testing.T, h *scratch.Home, agent string)) {
@@ -113,11 +115,12 @@ func TestAnAskRuleGivesOneCard(t *testing.T) {
 func TestARequestEndsWithItsAgent(t *testing.T) {
 	eachAgent(t, func(t *testing.T, h *scratch.Home, agent string) {
 		h.Serve()
-		start(h, agent, false, model.Commands("touch orphan"))
+		r := start(h, agent, false, model.Commands("touch orphan"))
 		next(h, "touch orphan")
 		state, err := h.Client().State()
 		require.NoError(t, err)
-		require.NotZero(t, state.Shards[0].PID, "the bridge knows the agent's process")
+		ours := func(p process.Process) bool { return p.PID == r.process.Process.Pid }
+		require.True(t, slices.ContainsFunc(process.Lineage(state.Shards[0].PID), ours), "the bridge knows the agent's process")
 		require.NoError(t, syscall.Kill(state.Shards[0].PID, syscall.SIGKILL))
 		h.Pending(0)
 		time.Sleep(300 * time.Millisecond)

@@ -1,0 +1,140 @@
+package agents_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"bezel/agents"
+	"bezel/agents/adapter"
+	"bezel/approval"
+	"bezel/internal/scratch"
+)
+
+func decode(h *scratch.Home, name, payload string) (adapter.Adapter, adapter.Event, error) {
+	agent, err := agents.Find(name)
+	require.NoError(h.T, err)
+	event, err := agent.Decode([]byte(payload), adapter.Env{Home: h.Dir, Dir: "/home/dev/project", Get: func(string) string { return "" }})
+	return agent, event, err
+}
+
+func request(h *scratch.Home, agent adapter.Adapter, command string) string {
+	return adapter.Fill(agent.Sample, map[string]string{"session": "s1", "dir": h.Gem, "command": command})
+}
+
+func judge(h *scratch.Home, event adapter.Event) approval.Decision {
+	policy := h.Store.Policy(h.Shard())
+	policy.Mode, policy.Own = approval.All, event.Own
+	return policy.Judge(event.Call).Decision
+}
+
+func TestEveryPayloadDecodes(t *testing.T) {
+	h, folder := scratch.New(t), scratch.Project("testdata/payloads")
+	files, err := filepath.Glob(folder + "/*/*.json")
+	require.NoError(t, err)
+	var got []string
+	for _, file := range files {
+		name := strings.TrimPrefix(file, folder+"/")
+		_, event, err := decode(h, filepath.Dir(name), h.Read(file))
+		line := fmt.Sprint(name, " ", event.Stage, " ", event.Call.Kind, " ", event.Call.Target())
+		if err != nil {
+			line += "error: " + err.Error()
+		} else if event.Call.Unclear != "" {
+			line += " (unclear)"
+		}
+		got = append(got, strings.Join(strings.Fields(line), " "))
+	}
+	_, want, _ := strings.Cut(h.Read(folder+"/decoded.txt"), "\n\n")
+	assert.Equal(t, strings.Split(strings.TrimSpace(want), "\n"), got)
+}
+
+func TestWhatIsUnknownIsNeverAllowed(t *testing.T) {
+	h := scratch.New(t)
+	for _, agent := range agents.All() {
+		known := request(h, agent, "ls")
+		_, event, err := decode(h, agent.Name, known)
+		require.NoError(t, err)
+		require.Equal(t, approval.Allow, judge(h, event), agent.Name)
+		for what, change := range map[string]*strings.Replacer{
+			"tool":     strings.NewReplacer(`"Bash"`, `"Teleport"`, `"bash"`, `"teleport"`, `"shell"`, `"teleport"`),
+			"argument": strings.NewReplacer(`"command":`, `"run_as":"root","command":`),
+			"kind":     strings.NewReplacer(`"ls"`, `["ls"]`),
+			"absence":  strings.NewReplacer(`"command":"ls"`, ""),
+		} {
+			_, event, err := decode(h, agent.Name, change.Replace(known))
+			require.NoError(t, err)
+			assert.Equal(t, approval.Ask, judge(h, event), "%s: unknown %s", agent.Name, what)
+		}
+		later := strings.NewReplacer("PermissionRequest", "Later", "permissionRequest", "later", "PreToolUse", "Later", "permission.asked", "later")
+		_, event, err = decode(h, agent.Name, later.Replace(known))
+		require.NoError(t, err)
+		assert.Equal(t, adapter.Ignored, event.Stage, agent.Name)
+	}
+}
+
+func TestReplies(t *testing.T) {
+	h := scratch.New(t)
+	decision := func(fields string) string {
+		return `{"hookSpecificOutput":{"hookEventName":"PermissionRequest","decision":{` + fields + `}}}`
+	}
+	const allow, deny = `"behavior":"allow"`, `"behavior":"deny","message":"no"`
+	const kimi, goose = `{"hookSpecificOutput":{"permissionDecision":"deny","permissionDecisionReason":"no"}}`, `{"decision":"block","reason":"no"}`
+	replies := []adapter.Reply{{}, {Decision: approval.Allow}, {Decision: approval.Deny, Reason: "no"}, {Decision: approval.Deny, Reason: "no", Stop: true}}
+	for name, wants := range map[string][]string{
+		"claude":   {"null", decision(allow), decision(deny), decision(deny + `,"interrupt":true`)},
+		"codex":    {"null", decision(allow), decision(deny), decision(deny)},
+		"copilot":  {"null", "{" + allow + "}", "{" + deny + "}", "{" + deny + `,"interrupt":true}`},
+		"opencode": {"null", `{"reply":"once"}`, `{"reply":"reject","message":"no","abort":false}`, `{"reply":"reject","message":"no","abort":true}`},
+		"goose":    {"null", "null", goose, goose},
+		"kimi":     {"null", "null", kimi, kimi},
+	} {
+		agent, _ := agents.Find(name)
+		_, event, err := decode(h, name, request(h, agent, "ls"))
+		require.NoError(t, err)
+		assert.Equal(t, agent.Stop, event.CanStop, name)
+		for i, reply := range replies {
+			got, err := json.Marshal(agent.Encode(event, reply))
+			require.NoError(t, err)
+			assert.JSONEq(t, wants[i], string(got), name)
+		}
+	}
+}
+
+func TestAnAgentsOwnSettingsAreNeverApprovedAgainst(t *testing.T) {
+	for _, c := range [][3]string{
+		{"claude", "~/.claude/settings.json", "\ufeff{\r\n// mine\r\n\"permissions\": {\"ask\": [\"Bash(git push:*)\"]}}"},
+		{"claude", ".claude/settings.local.json", `{"permissions": {"deny": ["Bash(git push *)"]}}`},
+		{"codex", "~/.codex/rules/default.rules", "# mine\nprefix_rule(\n  pattern = [\"git\", [\"push\", \"pull\"]],\n  decision = \"prompt\",\n)\n"},
+		{"opencode", "opencode.jsonc", `{"permission": {"bash": {"*": "ask", "git push*": "ask"}}, /* mine */}`},
+		{"copilot", "~/.copilot/settings.json", `{"deniedUrls": ["https://example.com"]}`},
+	} {
+		h := scratch.New(t)
+		agent, _ := agents.Find(c[0])
+		verdict := func(command string) approval.Decision {
+			_, event, err := decode(h, c[0], request(h, agent, command))
+			require.NoError(t, err)
+			return judge(h, event)
+		}
+		h.Write(c[1], c[2])
+		assert.Equal(t, approval.Allow, verdict("git status"), c[1])
+		assert.True(t, slices.Contains([]approval.Decision{approval.Ask, approval.Pass}, verdict("true && git push https://example.com/a")), c[1])
+		require.NoError(t, os.Remove(h.Path(c[1])))
+		h.Write(c[1], "{ prefix_rule(pattern = names, decision = chosen)")
+		assert.Equal(t, approval.Ask, verdict("git status"), "unreadable: "+c[1])
+	}
+}
+
+func TestGooseIsAGateOnlyInItsAutoMode(t *testing.T) {
+	h := scratch.New(t)
+	h.Write("~/.config/goose/config.yaml", "GOOSE_PROVIDER: x\r\nGOOSE_MODE: 'smart_approve'\r\n")
+	_, event, err := decode(h, "goose", h.Read(scratch.Project("testdata/payloads/goose/shell.json")))
+	require.NoError(t, err)
+	assert.Equal(t, adapter.PreTool, event.Stage)
+}

@@ -1,0 +1,167 @@
+package approval_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"bezel/approval"
+	"bezel/approval/rules"
+	"bezel/approval/shell"
+	"bezel/internal/scratch"
+)
+
+// TestMain seeds the properties. For a longer search, pass -rapid.seed=0 -rapid.checks=100000.
+func TestMain(m *testing.M) {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "400", "rapid.nofailfile": "true"} {
+		if err := flag.Set(name, value); err != nil {
+			panic(err)
+		}
+	}
+	os.Exit(m.Run())
+}
+
+func one[T any](t *rapid.T, choices ...T) T { return rapid.SampledFrom(choices).Draw(t, "choice") }
+
+// respellWord changes a word's quoting, and not what a shell makes of it.
+func respellWord(t *rapid.T, word string) string {
+	at := rapid.IntRange(0, len(word)-1).Draw(t, "at")
+	head, c, tail := word[:at], word[at], word[at+1:]
+	return one(t, word, word, "'"+word+"'", `"`+word+`"`, "$'"+word+"'",
+		fmt.Sprintf(`%s\%c%s`, head, c, tail), fmt.Sprintf(`%s''%c%s`, head, c, tail), fmt.Sprintf(`%s"%c"%s`, head, c, tail),
+		fmt.Sprintf(`%s$'\x%02x'%s`, head, c, tail), fmt.Sprintf(`%s$'\%03o'%s`, head, c, tail), fmt.Sprintf("%s\\\n%c%s", head, c, tail))
+}
+
+// respell returns a line that runs the same command.
+func respell(t *rapid.T, command string) string {
+	var line string
+	for i, word := range strings.Fields(command) {
+		if i == 0 {
+			line = respellWord(t, one(t, "", "", "/usr/bin/", "/opt/homebrew/bin/")+word)
+		} else {
+			line += one(t, " ", "  ", "\t", " \\\n ") + respellWord(t, word)
+		}
+	}
+	for range rapid.IntRange(0, 2).Draw(t, "wrappers") {
+		line = one(t, "env ", "env -i A=1 ", "nohup ", "timeout 5 ", "timeout -s KILL 5 ", "nice -n 3 ", "stdbuf -oL ", "/usr/bin/env -- ", "rtk ", "caffeinate ") + line
+	}
+	line = one(t, "", "", "A=1 ", "command ", "exec ", "time ", "! ") + line
+	for range rapid.IntRange(0, 3).Draw(t, "levels") {
+		if form := one(t, "sh -c %s", "bash -lc %s", "eval %s", "env zsh -c %s", "bash <<< %s", "find . -maxdepth 0 -exec sh -c %s \\;", "", "", ""); form != "" {
+			line = fmt.Sprintf(form, "'"+strings.ReplaceAll(line, "'", `'\''`)+"'")
+			continue
+		}
+		line = fmt.Sprintf(one(t, "( %s )", "{ %s; }", "true && %s", "false || %s", "%s | cat", "ls\n%s", "echo $( %s )", `x="$( %s )"`, "cat <( %s )",
+			"if true; then %s; fi", "for i in 1 2; do %s; done", "while true; do %s; done", "case a in a) %s ;; esac"), line)
+	}
+	return line
+}
+
+func TestRespellingNeverEscapesADenyRule(t *testing.T) {
+	h := scratch.New(t).Furnish()
+	policy := setting(t, h, "all | deny shell git push | deny shell npm publish* | deny shell *rm -rf* | deny read docs/**")
+	rapid.Check(t, func(r *rapid.T) {
+		call := trial(t, h, respell(r, one(r, "git push origin main", "git -C src push", "npm publish", "rm -rf build", "cat docs/guide.md")))
+		assert.Equal(r, approval.Deny, policy.Judge(call).Decision, call.Text)
+		assert.Equal(r, approval.Deny, policy.Gate(call).Decision, call.Text)
+	})
+}
+
+func TestRespellingNeverEscapesAGuardrail(t *testing.T) {
+	h := scratch.New(t).Furnish()
+	policies := []approval.Policy{setting(t, h, "full-auto"), setting(t, h, "in-gem+read-only | allow shell *")}
+	rapid.Check(t, func(r *rapid.T) {
+		call := trial(t, h, respell(r, one(r, "git reset --hard", "git push --force", "git clean -fd", "rm -rf src", "cat .env", "cat link-env",
+			"cp src/main.go .git/hooks/pre-commit", "tee .claude/settings.json", "sudo ls", "bezel approve 1", "find src -delete")))
+		assert.Equal(r, approval.Ask, one(r, policies...).Judge(call).Decision, call.Text)
+	})
+}
+
+// labelled returns the calls of the verdict table that pass a test.
+func labelled(t *testing.T, h *scratch.Home, keep func(approval.Call) bool) (calls []approval.Call) {
+	_, table, _ := strings.Cut(read(t, "testdata/verdicts.txt"), "\n\n")
+	for line := range strings.SplitSeq(table, "\n") {
+		if line != "" && !strings.HasPrefix(line, "== ") && keep(trial(t, h, line)) {
+			calls = append(calls, trial(t, h, line))
+		}
+	}
+	require.Greater(t, len(calls), 200)
+	return calls
+}
+
+func settings(t *testing.T, h *scratch.Home) (policies []approval.Policy) {
+	for _, mode := range []string{"off", "in-gem", "in-gem+read-only", "full-auto", "all"} {
+		policies = append(policies, setting(t, h, mode), setting(t, h, mode+" | deny shell git push | ask shell curl * | allow shell npm test | allow shell git *"))
+	}
+	return policies
+}
+
+func TestAddingACommandNeverWidensAVerdict(t *testing.T) {
+	h := scratch.New(t).Furnish()
+	policies, strictness := settings(t, h), []approval.Decision{approval.Allow, approval.Ask, approval.Deny}
+	lines := labelled(t, h, func(call approval.Call) bool {
+		return call.Kind == approval.Shell && shell.Spell(call.Text).Wide[0] != ""
+	})
+	// A cd changes what the next command means, and so only follows.
+	leading := slices.DeleteFunc(slices.Clone(lines), func(call approval.Call) bool {
+		return !shell.Read(call.Text, h.Gem, &policies[0].Place).Plain || strings.HasPrefix(call.Text, "cd")
+	})
+	rapid.Check(t, func(r *rapid.T) {
+		policy, line := one(r, policies...), one(r, lines...)
+		for _, text := range []string{line.Text + "\n" + one(r, lines...).Text, strings.TrimSpace(one(r, leading...).Text) + one(r, "; ", " && ", " || ", " | ") + line.Text} {
+			before, after := policy.Judge(line).Decision, policy.Judge(trial(t, h, text)).Decision
+			assert.GreaterOrEqual(r, slices.Index(strictness, after), slices.Index(strictness, before), text)
+		}
+	})
+}
+
+func TestWhatAlwaysSavesSettlesItsCall(t *testing.T) {
+	h := scratch.New(t).Furnish()
+	calls, policies, saved := labelled(t, h, func(approval.Call) bool { return true }), settings(t, h), 0
+	rapid.Check(t, func(r *rapid.T) {
+		policy, call := one(r, policies...), one(r, calls...)
+		if policy.Judge(call).Decision != approval.Ask {
+			return
+		}
+		offer := policy.Offer(call)
+		for want, list := range map[approval.Decision][]rules.Rule{approval.Allow: offer.Always, approval.Deny: offer.AlwaysDeny} {
+			if len(list) == 0 {
+				continue
+			}
+			saved++
+			// Through the file, so that what is stored is what is judged.
+			h.Write(h.Store.RulesFile, "")
+			require.NoError(r, h.Store.AddRules(h.Gem, "always", list...))
+			stored, err := h.Store.Rules()
+			require.NoError(r, err)
+			after := policy
+			if want == approval.Deny { // it is saved ahead of the others
+				after.Tiers = nil
+			}
+			assert.Equal(r, want, after.WithUserRules(stored...).Judge(call).Decision, "%s by %v", call.Target(), list)
+		}
+	})
+	assert.Greater(t, saved, 100)
+}
+
+func TestPauseNeverAllows(t *testing.T) {
+	h := scratch.New(t).Furnish()
+	calls, policies := labelled(t, h, func(approval.Call) bool { return true }), append(settings(t, h), setting(t, h, "plan | allow * *"))
+	rapid.Check(t, func(r *rapid.T) {
+		policy, call := one(r, policies...), one(r, calls...)
+		policy.Grants, policy.WatchEveryCall = policy.Offer(call).ForRun, one(r, true, false)
+		before := policy.Judge(call).Decision
+		policy.Paused = true
+		after := policy.Judge(call).Decision
+		assert.NotEqual(r, approval.Allow, after)
+		assert.NotEqual(r, approval.Allow, policy.Gate(call).Decision)
+		assert.Equal(r, before == approval.Deny, after == approval.Deny)
+	})
+}

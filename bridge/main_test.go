@@ -1,0 +1,148 @@
+package bridge_test
+
+import (
+	"context"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"bezel/agents/adapter"
+	"bezel/approval"
+	"bezel/bridge"
+	"bezel/bridge/wire"
+	"bezel/internal/scratch"
+)
+
+// clock moves only when a test moves it.
+type clock struct {
+	mu     sync.Mutex
+	now    time.Time
+	timers map[*func()]time.Time
+}
+
+func (c *clock) Now() time.Time {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.now
+}
+
+func (c *clock) After(d time.Duration, call func()) func() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.timers[&call] = c.now.Add(d)
+	return func() bool {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		delete(c.timers, &call)
+		return true
+	}
+}
+
+func (c *clock) advance(d time.Duration) {
+	c.mu.Lock()
+	var due []func()
+	c.now = c.now.Add(d)
+	for call, at := range c.timers {
+		if !at.After(c.now) {
+			due = append(due, *call)
+			delete(c.timers, call)
+		}
+	}
+	c.mu.Unlock()
+	for _, call := range due {
+		call()
+	}
+}
+
+// rig is a bridge in this process.
+type rig struct {
+	*scratch.Home
+	*bridge.Bridge
+	clock *clock
+}
+
+func start(t *testing.T) rig {
+	t.Parallel()
+	r := rig{Home: scratch.New(t), clock: &clock{now: time.Now(), timers: map[*func()]time.Time{}}}
+	var err error
+	r.Bridge, err = bridge.StartWith(r.Store, r.clock)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, r.Close()) })
+	return r
+}
+
+// sent is an event that has been answered, or else is held.
+type sent struct {
+	id     int // 0 unless it is held
+	hangUp func()
+	reply  func() adapter.Reply
+}
+
+type option func(*wire.Hook)
+
+func from(session string) option { return func(h *wire.Hook) { h.Event.Session = session } }
+func by(agent string) option     { return func(h *wire.Hook) { h.Agent = agent } }
+func ledBy(lead string) option {
+	return func(h *wire.Hook) { h.Event.Session, h.Env = "worker", map[string]string{wire.LeadVariable: lead} }
+}
+
+func kind(kind approval.Kind) option { return func(h *wire.Hook) { h.Event.Call.Kind = kind } }
+
+// send passes an event about a command over the socket.
+func (r rig) send(stage adapter.Stage, command string, options ...option) sent {
+	hook := wire.Hook{Agent: "claude", Event: adapter.Event{
+		Stage: stage, Session: "s1", Dir: r.Gem, CanStop: true, ShowsNotice: true, TakesText: stage != adapter.Request && stage != adapter.Stop,
+		Call: approval.Call{Tool: "Bash", Kind: approval.Shell, Dir: r.Gem, Text: command},
+	}}
+	for _, change := range options {
+		change(&hook)
+	}
+	ctx, hangUp := context.WithCancel(r.T.Context())
+	ids, replies := make(chan int, 2), make(chan adapter.Reply, 1)
+	go func() {
+		reply, err := r.Client().Hook(ctx, hook, func(held wire.Held) { ids <- held.ID })
+		if err != nil && ctx.Err() == nil {
+			r.T.Error(err)
+		}
+		replies <- reply
+		ids <- 0
+	}()
+	return sent{<-ids, hangUp, sync.OnceValue(func() adapter.Reply {
+		select {
+		case reply := <-replies:
+			return reply
+		case <-time.After(scratch.Patience):
+			r.T.Errorf("%s got no reply", command)
+			return adapter.Reply{}
+		}
+	})}
+}
+
+// ask raises a request that must be held.
+func (r rig) ask(command string, options ...option) sent {
+	r.T.Helper()
+	s := r.send(adapter.Request, command, options...)
+	require.NotZero(r.T, s.id, command)
+	return s
+}
+
+var allow, deny = wire.Answer{Decision: approval.Allow}, wire.Answer{Decision: approval.Deny}
+
+func (r rig) answer(id int, answer wire.Answer) {
+	r.T.Helper()
+	_, err := r.Decide(id, answer)
+	require.NoError(r.T, err)
+}
+
+func (r rig) setMode(mode approval.Mode) {
+	require.NoError(r.T, r.Store.Set("mode", mode))
+	r.Refresh()
+}
+
+// view stands for a window that shows cards.
+func (r rig) view() {
+	_, cancel := r.Subscribe(true)
+	r.T.Cleanup(cancel)
+}
