@@ -20,6 +20,7 @@ func (j *judge) files() {
 			effect.Kind = shell.Searches
 		}
 		j.add(j.file(j.call.Tool, effect, ruling{}))
+		j.add(j.passesThrough(j.call.Tool, effect))
 		if file.MoveTo != "" {
 			j.add(j.file(j.call.Tool, shell.Effect{Kind: shell.Writes, Path: j.place.Locate(j.call.Dir, file.MoveTo)}, ruling{}))
 		}
@@ -53,6 +54,19 @@ func (j *judge) fileRuling(tool string, effect shell.Effect) ruling {
 	return j.consult(func(m *rules.Matcher) bool {
 		return m.Concerns(string(kind), tool) && (m.File(j.place, effect.Path) || whole && m.Inside(j.place, effect.Path))
 	})
+}
+
+// passesThrough asks about a search of a folder within which a rule protects something. One of the whole tree would always ask.
+func (j *judge) passesThrough(tool string, effect shell.Effect) Verdict {
+	if effect.Kind != shell.Searches || j.place.Show(effect.Path.Real) == "." {
+		return Verdict{}
+	}
+	h := j.consult(func(m *rules.Matcher) bool { return m.Concerns(string(Read), tool) && m.Inside(j.place, effect.Path) }).stop
+	if h == nil {
+		return Verdict{}
+	}
+	name := j.place.Show(effect.Path.Written)
+	return Verdict{Decision: Ask, Source: h.tier.Source, Part: name, Reason: quote(name) + " holds something that " + h.String() + " covers"}
 }
 
 // file judges one read or write, by a tool or by a redirection in a line that shell rules allow as a whole.

@@ -51,7 +51,8 @@ func (j *judge) pathTrips(who string, effect shell.Effect, file ruling, command 
 		trips = append(trips, credential)
 	}
 	if (changes || effect.Kind == shell.Names) && j.place.Control(target) || whole && j.place.HoldsControl(target) {
-		trips = append(trips, trip{reason: who + verb + name + ", which controls what runs or is permitted later", lifted: named})
+		trips = append(trips, trip{reason: who + verb + name + ", which controls what runs or is permitted later",
+			lifted: named && changes || command.exact}) // a rule for reading says nothing of what an unknown program does
 	}
 	if (changes || j.call.Kind == Shell) && !j.place.InTree(target) && !j.place.InTemp(target) {
 		if effect.Kind == shell.Names {

@@ -54,7 +54,7 @@ func (p Policy) weigh(call Call, gate bool) *judge {
 // add records a part's verdict. At the gate, only a refusal by the mode plan or by a rule counts.
 func (j *judge) add(v Verdict) {
 	ruled := slices.Contains([]Source{ByAdministrator, ByProject, ByUser, ByAgent}, v.Source)
-	if !j.gate || ruled && v.Decision != Allow || v.Source == ByMode && v.Decision == Deny {
+	if v.Decision != Pass && (!j.gate || ruled && v.Decision != Allow || v.Source == ByMode && v.Decision == Deny) {
 		j.parts = append(j.parts, v)
 	}
 }

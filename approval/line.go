@@ -111,6 +111,9 @@ func (l *line) command(c *shell.Command) bool {
 			if file.stop != nil {
 				add(l.byRule(*file.stop, l.place.Show(effect.Path.Written)))
 			}
+			if !lift.exact {
+				add(l.passesThrough("", effect))
+			}
 			p.trips = append(p.trips, l.pathTrips(quote(p.name), effect, file, lift)...)
 		}
 	}
@@ -179,8 +182,12 @@ func (l *line) commandRule(c *shell.Command, trips []trip) rules.Rule {
 		return t.outside && t.grant == "reading "+l.place.Show(c.Dir.Real) && strings.Contains(root.Stem, " -C ")
 	}
 	guarded := slices.ContainsFunc(trips, func(t trip) bool { return !t.lifted && !t.network && !inStem(t) })
-	if root.Stem != "" && !guarded && !c.Has(shell.Contacts) {
-		return rules.Rule{Tool: string(Shell), Match: root.Stem}
+	stem, exact := rules.Rule{Tool: string(Shell), Match: root.Stem}, rules.Rule{Tool: string(Shell), Match: root.Source, Exact: true}
+	if root.Stem != "" && !guarded && !c.Has(shell.Contacts) && (c == root || !slices.Contains(l.always, exact)) {
+		return stem
 	}
-	return rules.Rule{Tool: string(Shell), Match: root.Source, Exact: true}
+	if c != root { // the wrapper alone seemed harmless
+		l.always = slices.DeleteFunc(l.always, func(rule rules.Rule) bool { return rule == stem })
+	}
+	return exact
 }

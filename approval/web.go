@@ -3,8 +3,10 @@ package approval
 import (
 	"net/netip"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"bezel/approval/rules"
 	"bezel/approval/secrets"
@@ -50,9 +52,15 @@ func (j *judge) approvesWeb() bool {
 	return j.Mode == Plan || j.Mode == InGem || j.Mode == FullAuto && j.WebReads
 }
 
+var percentEscape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%[[:xdigit:]]{2}`) })
+
 // web settles a fetch or a search, unless it would carry a secret out.
 func (j *judge) web(p part, rule rules.Rule) {
-	unescaped, _ := url.PathUnescape(p.name)
+	// url.PathUnescape gives up on all of a text for one stray "%".
+	unescaped := percentEscape().ReplaceAllStringFunc(p.name, func(escape string) string {
+		text, _ := url.PathUnescape(escape)
+		return text
+	})
 	if p.ruling.stop == nil && (secrets.Certain(p.name) || secrets.Certain(unescaped)) {
 		const leaks = "it would send a password or a token to the web"
 		p.trips = append(p.trips, trip{reason: leaks, lifted: p.ruling.any(isExact)})

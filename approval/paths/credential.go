@@ -12,7 +12,7 @@ import (
 
 var (
 	credentialFiles = []string{
-		".env", ".env.*", "*.env", ".dev.vars", "id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", "ssh_host_*_key",
+		".env", ".env.*", ".env~", "*.env", ".dev.vars", "id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", "ssh_host_*_key",
 		"*.pem", "*.key", "*.p8", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.keychain-db",
 		".netrc", "_netrc", ".npmrc", ".pypirc", ".git-credentials", ".pgpass", ".my.cnf", ".htpasswd", ".vault-token", ".s3cfg", ".boto",
 		"credentials.json", ".credentials.json", "credentials.toml", "credentials.tfrc.json", "service-account*.json", "client_secret*.json",
@@ -20,7 +20,7 @@ var (
 	// credentialPlaces are folders of credentials, and files known by their folder.
 	credentialPlaces = []string{
 		".ssh", ".aws", ".gnupg", ".kube", ".azure", ".password-store", ".config/gcloud", ".config/gh", ".config/op", "library/keychains",
-		".docker/config.json", ".cargo/credentials", ".gem/credentials", ".codex/auth.json", "opencode/auth.json", "goose/secrets.yaml",
+		".config/hub", ".config/github-copilot", "git/credentials", ".docker/config.json", ".cargo/credentials", ".gem/credentials", ".codex/auth.json", "opencode/auth.json", "goose/secrets.yaml",
 		".kimi/credentials", ".kimi-code/credentials", ".copilot/config.json", ".claude.json", "etc/shadow", "etc/master.passwd",
 	}
 	publicSuffixes = []string{".example", ".sample", ".template", ".pub"}
@@ -51,6 +51,15 @@ func (p *Place) HoldsCredentials(target Path) bool {
 func AimedAtCredential(pattern string) bool {
 	if Credential(Path{Written: pattern}) || hasRun(pattern, credentialPlaces) {
 		return true
+	}
+	if head, tail, ok := strings.Cut(pattern, "}"); ok && strings.Contains(head, "{") {
+		open := strings.LastIndex(head, "{")
+		return strings.Count(pattern, "{") > 3 || len(pattern) > 200 || slices.ContainsFunc(strings.Split(head[open+1:], ","), func(choice string) bool {
+			return AimedAtCredential(head[:open] + choice + tail)
+		})
+	}
+	if list := strings.FieldsFunc(pattern, func(c rune) bool { return c == ' ' || c == ',' }); len(list) > 1 { // some tools take several
+		return slices.ContainsFunc(list, AimedAtCredential)
 	}
 	picks := func(name string) bool {
 		ok, _ := doublestar.Match(Fold(path.Base(pattern)), name)

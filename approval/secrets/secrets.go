@@ -19,19 +19,21 @@ func newShape(hints, pattern string) shape {
 	return shape{strings.Fields(hints), sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })}
 }
 
+const start = `(?:^|[^A-Za-z0-9])`
+
 const value = `("[^"$][^"]*"|'[^']+'|[^\s"'&;|$][^\s"'&;|]*)`
 
 // certain shapes are secrets wherever they stand.
 var certain = sync.OnceValue(func() []shape {
 	return []shape{
-		newShape("://", `://[^\s/:@?#]*:([^\s/@$?#][^\s/?#]*)@`),
+		newShape("://", `://[^\s/:@?#]*:([^\s/@$?#<{\[*][^\s/?#]*)@`),
 		newShape("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat-", `(gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}|glpat-[\w-]{20,})`),
-		newShape("sk- k_live_ k_test_", `\b(sk-(?:ant|proj|svcacct|or)-[\w-]{16,}|sk-[A-Za-z0-9]{20,}|[sr]k_(?:live|test)_\w{16,})`),
-		newShape("akia asia aiza", `\b((?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{35})`),
-		newShape("xox npm_ pypi- hf_", `\b(xox[abeprs]-[\w-]{10,}|npm_[A-Za-z0-9]{30,}|pypi-AgE[\w-]{20,}|hf_[A-Za-z0-9]{30,})`),
-		newShape("eyj", `\b(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]+)`),
-		newShape("-----begin", `-----BEGIN [A-Z ]*PRIVATE KEY-----([^-]*)`),
-		newShape("passw", `(?i)[?&](?:password|passwd)=([^\s&"'$][^\s&"']*)`),
+		newShape("sk- k_live_ k_test_", start+`(sk-(?:ant|proj|svcacct|or-v1)-[\w-]{16,}|sk-[A-Za-z0-9]{20,}|[sr]k_(?:live|test)_\w{16,})`),
+		newShape("akia asia aiza", start+`((?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{35})`),
+		newShape("xox npm_ pypi- hf_", start+`(xox[abeprs]-[\w-]{10,}|npm_[A-Za-z0-9]{30,}|pypi-AgE[\w-]{20,}|hf_[A-Za-z0-9]{30,})`),
+		newShape("eyj", start+`(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]+)`),
+		newShape("-----begin", `-----BEGIN [A-Z ]*PRIVATE KEY-----(\s*(?:[\w+/=\\]{16}|Proc-Type)[^-]*)`),
+		newShape("passw", `(?i)[?&](?:(?:db|user|admin|root)_?)?(?:password|passwd)=([^\s&"'$<{\[*][^\s&"']*)`),
 	}
 })
 
@@ -40,10 +42,11 @@ var likely = sync.OnceValue(func() []shape {
 	return []shape{
 		newShape("passw pwd secret token key credential",
 			`(?i)(?:passw(?:or)?d|[_-]pwd|secret|token|(?:api|access|private|secret)[_-]?key|credentials?)(?:=|"\s*:\s*|: )`+value),
+		newShape("key pass token secret", start+`(?:KEY|PASS|PASSWORD|TOKEN|SECRET)(?:_[A-Z0-9]+)*=`+value),
 		newShape("--passw --token --secret --api", `(?i)--(?:password|token|secret|api-?key)\s+`+value),
 		newShape("bearer authorization", `(?i)(?:bearer|authorization:\s*(?:basic|token))\s+([\w.~+/=-]{6,})`),
 		newShape("curl", `\s(?:-u|--user)[ =]?["']?[^\s:"']+:([^\s"'$]+)`),
-		newShape("mysql sshpass", `(?:mysql\w*\s(?:.*\s)?-p|sshpass\s+-p\s*)`+value),
+		newShape("mysql sshpass redis-cli", `(?:redis-cli\s(?:.*\s)?-a\s+|mysql\w*\s(?:.*\s)?-p|sshpass\s+-p\s*)`+value),
 	}
 })
 
@@ -81,5 +84,5 @@ func Redact(text string) string {
 // Variable reports whether an environment variable's name says that it holds a secret.
 func Variable(name string) bool {
 	return slices.ContainsFunc([]string{"TOKEN", "SECRET", "PASSWORD", "PASSWD", "API_KEY", "APIKEY", "ACCESS_KEY", "PRIVATE_KEY"},
-		func(part string) bool { return strings.Contains(name, part) })
+		func(part string) bool { return strings.Contains(strings.ReplaceAll(name, "TOKENS", ""), part) })
 }

@@ -17,6 +17,7 @@ type arguments struct {
 type option struct {
 	name  string // "-n" or "--lines"
 	value *Word
+	whole bool // it is an option by that name, and so not the shortening of another
 }
 
 // grammar says which options take a value.
@@ -54,12 +55,27 @@ func (g grammar) parse(words []Word) arguments {
 	return a
 }
 
+// readings returns each way in which a wrapper may split its words, the likeliest last.
+// An option that Bezel does not know may take a value, and then the command starts a word later.
+func (g grammar) readings(words []Word) []arguments {
+	a := g.parse(words)
+	if len(a.options) == 0 || len(a.operands) < 2 || a.dashes >= 0 || !g.inOrder {
+		return []arguments{a}
+	}
+	last := a.options[len(a.options)-1]
+	if last.value != nil || among("-0 -q -r -y --yes --quiet --frozen --locked --no-sync", last.name) || among(g.attached, last.name) {
+		return []arguments{a}
+	}
+	g.values += " " + last.name
+	return append(g.readings(words), a)
+}
+
 // addOptions adds the options in one word, and reports whether the last of them takes the next word.
 func (a *arguments) addOptions(g grammar, word Word) bool {
 	takesValue := func(name string) bool { return among(g.values, name) || named(g.files, name) }
 	attach := func(name, text string) {
 		value := word.withText(text)
-		a.options = append(a.options, option{name, &value})
+		a.options = append(a.options, option{name, &value, among(g.values, name)})
 	}
 	if strings.HasPrefix(word.Text, "--") {
 		name, text, attached := strings.Cut(word.Text, "=")
@@ -67,7 +83,7 @@ func (a *arguments) addOptions(g grammar, word Word) bool {
 			attach(name, text)
 			return false
 		}
-		a.options = append(a.options, option{name: name})
+		a.options = append(a.options, option{name: name, whole: among(g.values, name)})
 		return takesValue(name)
 	}
 	for at := 1; at < len(word.Text); at++ {
@@ -115,7 +131,7 @@ func (a arguments) only(list string) bool {
 func (a arguments) values(list string) []Word {
 	var found []Word
 	for _, o := range a.options {
-		if o.value != nil && named(list, o.name) {
+		if o.value != nil && (among(list, o.name) || !o.whole && named(list, o.name)) {
 			found = append(found, *o.value)
 		}
 	}

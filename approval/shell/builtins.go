@@ -13,17 +13,18 @@ import (
 // builtins are the commands that change the shell itself or hand it more code, and the shells.
 func builtins() map[string]entry {
 	return map[string]entry{
-		"cd pushd":                               {then: cd},
-		"popd":                                   {then: func(c *call) { c.result = c.st.in("").regardless() }},
-		"exit return break continue wait":        {readOnly: true, acts: "-p"},
-		"set":                                    {values: "-o", then: set},
-		"read":                                   {values: "-d -n -N -p -t -u", then: readVariables},
-		"unset mapfile readarray getopts let":    {then: func(c *call) { c.result = state{dirs: c.st.dirs, vars: map[string]string{}}.regardless() }},
-		"printf":                                 {readOnly: true, inOrder: true, acts: "-v", then: printf},
-		"source .":                               {inOrder: true, then: source},
-		"eval":                                   {inOrder: true, then: eval},
-		"trap":                                   {inOrder: true, then: trap},
-		"sh bash zsh dash ksh ash fish csh tcsh": {then: subshell},
+		"cd pushd":                            {then: cd},
+		"popd":                                {then: func(c *call) { c.result = c.st.in("").regardless() }},
+		"break continue":                      {readOnly: true, then: func(c *call) { c.r.jumps = append(c.r.jumps, c.st) }},
+		"exit return wait":                    {readOnly: true, acts: "-p"},
+		"set":                                 {values: "-o", then: set},
+		"read":                                {values: "-d -n -N -p -t -u", then: readVariables},
+		"unset mapfile readarray getopts let": {then: func(c *call) { c.result = state{dirs: c.st.dirs, vars: map[string]string{}}.regardless() }},
+		"printf":                              {readOnly: true, inOrder: true, acts: "-v", then: printf},
+		"source .":                            {inOrder: true, then: source},
+		"eval":                                {inOrder: true, then: eval},
+		"trap":                                {inOrder: true, then: trap},
+		"sh bash zsh dash ksh ash mksh fish csh tcsh": {then: subshell},
 		"alias hash enable shopt setopt unsetopt emulate autoload zmodload bind fc export declare typeset local readonly": {
 			then: func(c *call) { c.flag(Hidden, "changes how the shell reads later commands") }},
 	}
@@ -52,7 +53,7 @@ func cd(c *call) {
 		moved = c.st.in(path.Real)
 	}
 	c.result = outcome{ok: moved, failed: c.st}
-	if !c.r.acted && disk.IsDir(c.r.place.Disk, path.Real) {
+	if !c.r.acted && disk.IsDir(c.r.place.Disk, path.Real) && (!strings.Contains(target.Text, "..") || disk.IsDir(c.r.place.Disk, c.dir()+"/"+target.Text)) {
 		c.result.failed = moved
 	}
 	if c.Words[0].Text != c.name { // /usr/bin/cd moves only itself
@@ -75,6 +76,9 @@ func set(c *call) {
 func readVariables(c *call) {
 	c.Class = ReadOnly
 	st := c.st
+	if !c.args.only("-r -s -d -n -N -p -t -u") { // as -a, whose value is a variable too
+		c.Class, st = Acting, state{dirs: st.dirs, vars: map[string]string{}}
+	}
 	for _, name := range c.args.operands {
 		if !syntax.ValidName(name.Text) {
 			c.flag(Hidden, "assigns something that the shell may run")
@@ -150,8 +154,13 @@ func trap(c *call) {
 func subshell(c *call) {
 	words := slices.Clone(c.Words[1:])
 	for i, word := range words {
-		if strings.HasPrefix(word.Text, "+") && len(word.Text) == 2 {
-			words[i].Text = "-" + word.Text[1:]
+		// A shell takes "+" for "-", and the value of -o from the next word even within a cluster.
+		if sign := word.Text[:min(len(word.Text), 1)]; among("+ -", sign) && !strings.HasPrefix(word.Text, "--") && !strings.Contains(word.Text, " ") {
+			letters := word.Text[1:]
+			if at := strings.IndexAny(letters, "oO"); at >= 0 {
+				letters = letters[:at] + letters[at+1:] + letters[at:at+1]
+			}
+			words[i].Text = "-" + letters
 		}
 	}
 	c.args = grammar{values: "-o -O", files: "--rcfile --init-file", inOrder: true}.parse(words)

@@ -100,6 +100,9 @@ func (c *call) identify() {
 	if !ok {
 		row, ok = programs()[strings.TrimRight(c.name, "0123456789.")] // python3.12
 	}
+	if plain := strings.TrimPrefix(c.name, "g"); !ok && among("rm cp mv ln find xargs env tar chmod install", plain) { // Homebrew's GNU tools
+		c.name, row, ok = plain, programs()[plain], true
+	}
 	if !ok {
 		row = entry{then: unknownProgram}
 	}
@@ -168,10 +171,15 @@ func (c *call) aim(patterns ...Word) {
 
 // guess records an argument of a program that Bezel does not know, wherever it looks like a path or a URL.
 func (c *call) guess(words ...Word) {
-	for _, word := range words {
+	const notPaths = "--exclude --exclude-dir --extend-exclude --ignore-pattern --ignore-glob --grep --testNamePattern"
+	for i, word := range words {
 		text := word.Text
-		if strings.Contains(text, "\n") || len(text) > 1024 {
+		option, _, _ := strings.Cut(text, "=")
+		if strings.Contains(text, "\n") || len(text) > 1024 || among(notPaths+" --ignore", option) || i > 0 && among(notPaths, words[i-1].Text) {
 			continue
+		}
+		if _, address, ok := strings.Cut(text, " @ "); ok { // a Python requirement
+			text = address
 		}
 		if name, value, ok := strings.Cut(text, "="); ok && !strings.ContainsAny(name, "/ ") {
 			text = value
@@ -198,7 +206,8 @@ func (c *call) guessPath(word Word) {
 	}
 	pathLike := strings.HasPrefix(text, "/") && !strings.HasPrefix(text, "//") || strings.HasPrefix(text, ".") ||
 		strings.Contains(text, "/") && (word.known() || !strings.Contains(text, " "))
-	if pathLike || word.known() && (paths.Credential(paths.Path{Written: text}) || disk.Exists(c.r.place.Disk, c.dir()+"/"+text)) {
+	here := paths.Path{Written: c.dir() + "/" + text}
+	if pathLike || word.known() && (paths.Credential(here) || disk.Exists(c.r.place.Disk, here.Written) || !strings.HasPrefix(text, "-") && c.r.place.Control(here)) {
 		c.touch(Names, word.withText(text))
 	}
 }

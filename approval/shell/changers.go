@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"bezel/approval/disk"
+	"bezel/approval/paths"
 )
 
 // changers are the programs that change the files that they are given.
@@ -13,7 +14,7 @@ func changers() map[string]entry {
 	return map[string]entry{
 		"mkdir":             {routine: true, values: "-m --mode", operands: written},
 		"touch":             {routine: true, values: "-t -d -r --date --reference", operands: written},
-		"mktemp":            {routine: true, writes: "-p"},
+		"mktemp":            {routine: true, writes: "-p", then: guessOperands},
 		"tee sponge":        {operands: written},
 		"truncate":          {values: "-s --size", operands: written},
 		"chmod chown chgrp": {operands: written, then: changeMode},
@@ -26,7 +27,7 @@ func changers() map[string]entry {
 		"mv":                {writes: "-t --target-directory", then: transfer(Replaces)},
 		"ln link":           {writes: "-t --target-directory", then: link},
 		"dd":                {then: dd},
-		"patch":             {values: "-p -F", reads: "-i --input", writes: "-o --output -d --directory", operands: written, then: patch},
+		"patch":             {values: "-p -F", reads: "-i --input", writes: "-o --output -d --directory", operands: written, then: unifiedPatch},
 		"tar":               {then: tar},
 		"mkfs diskutil fdisk shutdown reboot halt launchctl systemctl crontab at osascript defaults": {then: controlsMachine},
 	}
@@ -53,8 +54,14 @@ func remove(c *call) {
 		c.touch(Removes, c.args.operands...)
 		return
 	}
-	if c.r.moved {
-		c.flag(LosesWork, "removes a folder after moving files, which may now be in it")
+	for _, word := range c.args.operands {
+		folder := c.r.place.LocateLiteral(c.dir(), word.Text).Real
+		c.r.spend(len(c.r.moved))
+		if slices.ContainsFunc(c.r.moved, func(to paths.Path) bool {
+			return to.Err != nil || disk.Within(folder, to.Real) || disk.Within(to.Real, folder)
+		}) {
+			c.flag(LosesWork, "removes a folder that the same line moves files into")
+		}
 	}
 	c.touch(RemovesTree, c.args.operands...)
 }
@@ -62,10 +69,18 @@ func remove(c *call) {
 // transfer reads "cp SOURCE… DESTINATION" and its like.
 func transfer(toSource EffectKind) func(*call) {
 	return func(c *call) {
+		if c.name == "install" && c.args.has("-d --directory") {
+			c.touch(Writes, c.args.operands...)
+			return
+		}
 		sources, destinations := c.endpoints()
 		c.touch(toSource, sources...)
 		c.touch(Replaces, destinations...)
-		c.r.moved = c.r.moved || toSource == Replaces
+		for _, destination := range destinations {
+			if toSource == Replaces {
+				c.r.moved = append(c.r.moved, c.r.place.LocateLiteral(c.dir(), destination.Text))
+			}
+		}
 		if c.name == "cp" && c.args.has("-s -l --symbolic-link --link") {
 			link(c)
 		}
@@ -84,15 +99,15 @@ func (c *call) endpoints() (sources, destinations []Word) {
 		target = Word{Text: "."}
 	}
 	folder := disk.IsDir(c.r.place.Disk, c.r.place.LocateLiteral(c.dir(), target.Text).Real)
-	if !folder || c.args.has("-T --no-target-directory") {
+	if !folder {
 		destinations = append(destinations, target)
 	}
 	for _, source := range sources {
 		name := filepath.Base(source.Text)
-		if folder || len(sources) > 1 || strings.HasSuffix(target.Text, "/") || c.r.acted {
+		if name != "." && (folder || len(sources) > 1 || strings.HasSuffix(target.Text, "/") || c.r.acted) {
 			destinations = append(destinations, Word{Text: target.Text + "/" + name, listed: source.listed})
 		}
-		if name == "." || strings.HasSuffix(source.Text, "/") { // the folder's contents, not the folder
+		if name == "." || !folder || strings.HasSuffix(source.Text, "/") || c.args.has("-T --no-target-directory") { // the folder's contents, not the folder
 			entries, _ := c.r.place.Disk.ReadDir(c.r.place.LocateLiteral(c.dir(), source.Text).Real)
 			for _, inner := range entries {
 				destinations = append(destinations, Word{Text: target.Text + "/" + inner.Name()})
@@ -102,15 +117,19 @@ func (c *call) endpoints() (sources, destinations []Word) {
 	return sources, destinations
 }
 
-// link counts a link's target as changed, since a later write through the link would change it.
+// link counts a hard link's target as changed, since a later write through it cannot be traced there.
 func link(c *call) {
 	sources, destinations := c.endpoints()
 	c.touch(Replaces, destinations...)
 	for _, source := range sources {
-		if c.name == "ln" && c.args.has("-s --symbolic") && !c.args.has("-r --relative") && !filepath.IsAbs(source.Text) {
+		if c.name != "ln" || !c.args.has("-s --symbolic") {
+			c.touch(Replaces, source)
+			continue
+		}
+		if !c.args.has("-r --relative") && !filepath.IsAbs(source.Text) && len(destinations) > 0 {
 			source.Text = filepath.Dir(destinations[0].Text) + "/" + source.Text
 		}
-		c.touch(Replaces, source)
+		c.touch(Names, source)
 	}
 	for _, destination := range destinations {
 		c.r.spend(len(c.r.links))
@@ -125,31 +144,6 @@ func dd(c *call) {
 			c.touch(Reads, word.withText(file))
 		case name == "of" || !word.known():
 			c.touch(Writes, word.withText(file+strings.Repeat(Unknown, strings.Count(name, Unknown))))
-		}
-	}
-}
-
-func patch(c *call) { c.applyDiffs(c.args.values("-i --input")) }
-
-// applyDiffs records the files that unified diffs change, given as files or on standard input.
-func (c *call) applyDiffs(files []Word) {
-	diffs := []string{c.in.text}
-	for _, file := range files {
-		text, _ := c.r.place.Disk.ReadFile(c.r.place.LocateLiteral(c.dir(), file.Text).Real)
-		diffs = append(diffs, string(text))
-	}
-	if len(files) == 0 && c.in.text == "" {
-		c.flag(Opaque, "applies a patch that cannot be seen")
-	}
-	for _, diff := range diffs {
-		for line := range strings.Lines(diff) {
-			for _, header := range []string{"+++ b/", "--- a/", "+++ ", "rename to ", "copy to "} {
-				if name, ok := strings.CutPrefix(strings.TrimSpace(line), header); ok {
-					name, _, _ = strings.Cut(name, "\t")
-					c.touch(Writes, Word{Text: name})
-					break
-				}
-			}
 		}
 	}
 }

@@ -50,6 +50,7 @@ func (r *reader) embedded(root syntax.Node, st state) state {
 
 func subscriptRuns(text string) bool {
 	name, subscript, ok := strings.Cut(text, "[")
+	subscript = subscript[:strings.LastIndex(subscript, "]")+1]
 	return ok && syntax.ValidName(name) && (strings.Contains(subscript, "$(") || strings.Contains(subscript, "`"))
 }
 

@@ -44,9 +44,9 @@ func find(c *call) {
 			rest = rest[1:]
 			c.touch(Writes, rest[0])
 		case among("-exec -execdir -ok -okdir", name):
-			end := slices.IndexFunc(rest, func(w Word) bool { return w.Text == ";" || w.Text == "+" })
-			if end < 0 {
-				end = len(rest)
+			end := 1
+			for end < len(rest) && rest[end].Text != ";" && (rest[end].Text != "+" || rest[end-1].Text != "{}") {
+				end++
 			}
 			c.aim(patterns...)
 			findRuns(c, rest[1:end], roots, strings.HasSuffix(name, "dir"))

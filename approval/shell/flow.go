@@ -27,6 +27,9 @@ func (r *reader) statement(statement *syntax.Stmt, st state, in input) outcome {
 	defer r.descend()()
 	in = r.redirections(statement, st, in)
 	result := r.compound(statement, st, in)
+	if slices.ContainsFunc(statement.Redirs, r.mayFail) { // and then the command does not run
+		result.failed = result.failed.or(st)
+	}
 	switch {
 	case statement.Background || statement.Coprocess:
 		return st.regardless()
@@ -128,7 +131,11 @@ func (r *reader) conditional(node *syntax.IfClause, st state, in input) state {
 // repeat reads a loop's body until a further round could find nothing new.
 func (r *reader) repeat(st state, round func(state) state) state {
 	for {
+		earlier := len(r.jumps)
 		after := st.or(round(st))
+		for _, jump := range r.jumps[earlier:] {
+			after = after.or(jump)
+		}
 		if !slices.Equal(after.dirs, st.dirs) {
 			after.dirs = []string{""}
 		}
@@ -153,6 +160,9 @@ func (r *reader) forLoop(node *syntax.ForClause, st state, in input) state {
 		for _, dir := range st.dirs {
 			items = append(items, r.expand(word, st, dir)...)
 		}
+	}
+	for _, item := range items {
+		r.noteSecret(loop, item)
 	}
 	name := loop.Name.Value
 	if !privateVariable(name) {

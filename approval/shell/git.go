@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"bezel/approval/disk"
 	"bezel/approval/gitrepo"
+	"bezel/approval/paths"
 )
 
 func git(c *call) {
@@ -110,7 +112,11 @@ func (c *call) gitPaths(kind EffectKind, operands []Word) {
 			}
 		} else if !word.known() && !kind.Changes() && (c.args.dashes < 0 || i < c.args.dashes) && !c.args.has("--no-index") {
 			continue // most likely a revision, as in $(git merge-base main HEAD)
+		} else if c.args.dashes < 0 && !c.r.acted && !kind.Changes() && c.isSubcommand(word) && !disk.Exists(c.r.place.Disk, c.dir()+"/"+text) &&
+			!paths.Credential(paths.Path{Written: text}) {
+			continue // a branch's name
 		}
+		text = strings.ReplaceAll(text, `\`, "") // a pathspec's own escapes
 		if kind != Looks && strings.ContainsAny(text, "*?[") {
 			c.aim(word.withText(text))
 		}

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -43,15 +44,17 @@ func gitRows() map[string]gitEntry {
 		"commit": {class: SafeGit, values: messages + " -C -c", attached: "-S -u", reads: "-F -t --file --template --pathspec-from-file",
 			operands: read, loses: "--amend", what: "rewrites the last commit"},
 		"branch": {values: "--sort --format --points-at", loses: "-d -D -M -C -f --delete --force", what: "drops or overwrites a branch", then: gitBranch},
-		"stash":  {values: "-m --message", then: gitStash},
+		"stash":  {values: "-m --message", reads: "-O", then: gitStash},
 
 		"merge-base rev-list describe name-rev show-ref for-each-ref count-objects cherry shortlog show-branch version": {class: ReadOnly},
-		"ls-files ls-tree check-ignore check-attr":                        {class: ReadOnly, reads: "-X --exclude-from", operands: looked},
-		"cat-file diff-tree diff-index diff-files range-diff whatchanged": {class: ReadOnly, operands: read},
+		"ls-files ls-tree check-ignore check-attr": {class: ReadOnly, reads: "-X --exclude-from", operands: looked},
+		"cat-file":     {class: ReadOnly, operands: read, then: gitCatFile},
+		"symbolic-ref": {then: gitSymbolicRef},
+		"diff-tree diff-index diff-files range-diff whatchanged": {class: ReadOnly, operands: read},
 		"blame annotate": {class: ReadOnly, values: "-L", reads: "-S --contents --ignore-revs-file", operands: read},
-		"grep":           {class: ReadOnly, values: "-e -A -B -C -m", reads: "-f", runs: "-O", then: gitGrep},
+		"grep":           {class: ReadOnly, values: "-e -A -B -C -m --max-depth --max-count", reads: "-f", runs: "-O", then: gitGrep},
 		"fsck":           {class: ReadOnly, loses: "--lost-found", what: "writes into the repository"},
-		"reflog":         {then: verbs("show list exists", "expire delete drop", "drops the record of earlier commits")},
+		"reflog":         {reads: "-O", then: gitReflog},
 		"remote":         {then: gitRemote},
 		"worktree":       {values: "-b -B", then: gitWorktree},
 		"submodule":      {then: gitSubmodule},
@@ -65,16 +68,16 @@ func gitRows() map[string]gitEntry {
 		"switch":   {values: "-c -C --create", loses: "-f -C --force --discard-changes --force-create", what: "overwrites working files or a branch"},
 		"push":     {values: "-o --push-option", runs: "--exec", loses: "-f -d --force --force-with-lease --force-if-includes --delete --mirror --prune", what: "overwrites or deletes remote history", then: gitPush},
 		"pull":     {loses: "-r -f --rebase --force", what: "rewrites history", then: gitRemotes},
-		"fetch":    {values: "--depth", loses: "--force --update-head-ok", what: "overwrites a branch", then: gitFetch},
+		"fetch":    {values: "--depth --filter", loses: "--force --update-head-ok", what: "overwrites a branch", then: gitFetch},
 		"rm":       {operands: removed, loses: "-f --force", what: "removes files with uncommitted changes", then: gitRm},
-		"mv":       {operands: role{paths: true, kind: Replaces}, loses: "-f --force", what: "overwrites a file"},
+		"mv":       {loses: "-f --force", what: "overwrites a file", then: transfer(Replaces)},
 		"gc":       {loses: "--prune", what: "drops unreachable commits"},
 
 		"read-tree checkout-index":         {loses: "-u -f --reset --force", what: "overwrites working files"},
 		"rebase filter-branch filter-repo": {values: "-x --exec", runs: "-x --exec", then: loses("rewrites history")},
 		"prune update-ref":                 {then: loses("drops or overwrites history")},
 		"merge revert cherry-pick notes":   {values: messages, reads: "-F --file"},
-		"clone":                            {values: "-b -c -o -u --branch --depth --config --origin", runs: "-c -u --config --template", then: gitRemotes},
+		"clone":                            {values: "-b -c -o -u --branch --depth --filter --config --origin", runs: "-c -u --config --template", then: gitRemotes},
 		"ls-remote":                        {then: gitRemotes},
 		"init":                             {values: "-b --initial-branch", runs: "--template", operands: written},
 		"apply am":                         {values: "-p", operands: read, then: gitApply},
@@ -85,7 +88,28 @@ func gitRows() map[string]gitEntry {
 }
 
 // lineRanges finds the file in "-L 1,9:file".
-func lineRanges(c *call) { c.gitPaths(Reads, c.args.values("-L")) }
+func lineRanges(c *call) {
+	for _, word := range c.args.values("-L") {
+		c.touch(Reads, word.withText(word.Text[strings.LastIndex(word.Text, ":")+1:]))
+	}
+}
+
+func gitCatFile(c *call) {
+	if c.args.mayHave("--batch --batch-command") {
+		c.flag(Opaque, "prints objects that are known only at run time")
+	}
+}
+
+func gitSymbolicRef(c *call) {
+	if len(c.args.operands) == 1 && c.args.only("-q --quiet --short") {
+		c.Class = ReadOnly
+	}
+}
+
+func gitReflog(c *call) {
+	verbs("show list exists", "expire delete drop", "drops the record of earlier commits")(c)
+	c.gitPaths(Reads, c.args.operands)
+}
 
 func gitBranch(c *call) {
 	if c.args.only(`-a -r -v -l -i -q -t --all --remotes --verbose --list --show-current --contains --no-contains --merged --no-merged
@@ -95,7 +119,7 @@ func gitBranch(c *call) {
 }
 
 func gitTag(c *call) {
-	if (len(c.args.operands) == 0 || c.args.has("-l --list --contains --points-at")) && c.args.only("-l -n --list --sort --format --contains --points-at --merged") {
+	if (len(c.args.operands) == 0 || c.args.has("-l --list --contains --points-at")) && c.args.only("-l -n --list --sort --format --contains --points-at --merged --no-merged") {
 		c.Class = ReadOnly
 	}
 }
@@ -119,6 +143,7 @@ func verbs(reading, losing, what string) func(*call) {
 
 func gitStash(c *call) {
 	verbs("", "drop clear", "drops stashed work")(c)
+	c.gitPaths(Reads, c.args.operandsFrom(1))
 	if len(c.args.words) > 0 && among("list show", c.args.words[0].Text) {
 		c.Class = SafeGit
 	}
@@ -135,6 +160,9 @@ func gitRemote(c *call) {
 func gitWorktree(c *call) {
 	verbs("list", "", "changes worktrees in a way that is known only at run time")(c)
 	c.touch(Looks, c.args.operandsFrom(1)...)
+	if c.args.operand(0) == "add" && len(c.args.operands) > 1 && !strings.HasSuffix(filepath.Dir(c.args.operand(1)), "/worktrees") {
+		c.touch(Replaces, c.args.operands[1])
+	}
 	if c.args.operand(0) == "remove" && c.args.mayHave("-f --force") || c.args.has("-B") {
 		c.flag(LosesWork, "drops a worktree's changes or a branch")
 	}
@@ -198,9 +226,12 @@ func gitConfig(c *call) {
 }
 
 func gitClean(c *call) {
-	if !c.args.has("-n --dry-run") || c.args.mayHave("--no-dry-run") || c.args.unsure {
+	if !c.args.has("-n --dry-run") || !c.args.only("-n -d -f -x -X -e -q --dry-run --force --exclude") || c.args.unsure {
 		c.flag(LosesWork, "deletes untracked files")
+		return
 	}
+	c.Class = ReadOnly
+	c.gitPaths(Looks, c.args.operands)
 }
 
 func gitRestore(c *call) {
@@ -227,6 +258,8 @@ func gitCheckout(c *call) {
 func gitRm(c *call) {
 	if c.args.has("--cached") && !c.args.mayHave("--no-cached") {
 		c.Effects = slices.DeleteFunc(c.Effects, func(e Effect) bool { return e.Kind == Removes })
+	} else if c.args.has("-r") {
+		c.gitPaths(Replaces, c.args.operands)
 	}
 }
 
@@ -254,15 +287,15 @@ func gitFetch(c *call) {
 
 // gitRemotes records the operands that are repositories elsewhere, by URL or by path.
 func gitRemotes(c *call) {
-	for _, word := range append(c.args.values("--repo"), c.args.operands...) {
+	for i, word := range append(c.args.values("--repo"), c.args.operands...) {
 		host, _, scp := strings.Cut(word.Text, ":")
 		switch {
 		case strings.Contains(word.Text, "::"):
 			c.flag(Hidden, "has git run another program")
 		case c.contactURL(word):
-		case scp && strings.ContainsAny(host, ".@") && !strings.Contains(host, "/") && strings.Trim(host, "v0123456789.") != "":
+		case scp && (i == 0 || strings.ContainsAny(host, ".@")) && !strings.Contains(host, "/") && strings.Trim(host, "v0123456789.") != "":
 			c.contact(word.withText(host))
-		case strings.HasPrefix(word.Text, "/") || strings.HasPrefix(word.Text, "."):
+		case strings.HasPrefix(word.Text, "/") || strings.HasPrefix(word.Text, ".") || strings.Contains(word.Text, "/."):
 			c.touch(Names, word)
 		}
 	}

@@ -10,15 +10,28 @@ import (
 func gh(c *call) {
 	c.args = grammar{
 		values: `-R -q -t -b -X -H -f -F -B -l -a -L -s -S --repo --jq --template --json --title --body --method --header --field --raw-field
-			--base --head --label --assignee --limit --state --search --hostname --cache`,
+			--base --head --label --assignee --limit --state --search --hostname --cache --preview`,
 		files: "--body-file --notes-file --input --env-file",
 	}.parse(c.Words[1:])
 	c.touch(Reads, c.args.values("--body-file --notes-file --input --env-file")...)
 	for _, host := range c.args.values("--hostname") {
 		c.contact(host)
 	}
-	group, verb := c.args.operand(0), c.args.operand(1)
-	if len(c.Words) > 2 && c.Words[1].Text == group && c.Words[2].Text == verb {
+	for _, repository := range c.args.values("-R --repo") {
+		if strings.Count(repository.Text, "/") == 2 && !c.contactURL(repository) {
+			c.contact(repository)
+		}
+	}
+	// Each subcommand has options of its own, so a word that follows an unknown one may be its value.
+	leading := grammar{values: "-R --repo", inOrder: true}
+	outer := leading.parse(c.Words[1:])
+	inner := leading.parse(outer.operandsFrom(1))
+	group, verb := outer.operand(0), inner.operand(0)
+	if group != "" && !outer.only("-R --repo") || verb != "" && group != "api" && !inner.only("-R --repo") {
+		c.flag(Remote, "calls GitHub in a way that Bezel cannot read")
+		return
+	}
+	if len(outer.options)+len(inner.options) == 0 && verb != "" {
 		c.stem = 3
 	}
 	if group == "api" {
@@ -30,11 +43,11 @@ func gh(c *call) {
 		c.contactURL(word)
 	}
 	switch {
-	case group == "auth" && (verb != "status" || c.args.mayHave("-t --show-token")) || group == "config" && verb == "get":
+	case group == "auth" && (verb != "status" || grammar{}.parse(c.Words[1:]).mayHave("-t --show-token")) || group == "config" && verb == "get":
 		c.flag(ReadsSecret, "prints or changes GitHub's token")
 	case group == "" || among("search status version help auth", group) ||
-		among("pr issue repo run release workflow label gist cache ruleset", group) && among("view list ls status diff checks watch", verb):
-		if !c.args.mayHave("--web") && !ghFilterReadsEnvironment(c) {
+		among("pr issue repo run release workflow label gist cache ruleset variable", group) && among("view list ls status diff checks watch", verb):
+		if !c.args.mayHave("--web") && (group == "run" || !c.args.has("-w")) && !ghFilterReadsEnvironment(c) {
 			c.Class = ReadOnly
 		}
 	case verb == "clone" || verb == "download":
@@ -87,7 +100,8 @@ func ghAPI(c *call) {
 	})
 	parts := strings.Split(route, "/")
 	switch {
-	case c.args.unsure || overrides:
+	case c.args.unsure || overrides || !c.args.only(`-X -H -f -F -q -t -i --method --header --field --raw-field --jq --template --input
+		--cache --hostname --preview --include --paginate --slurp --silent`):
 		c.flag(Remote, "calls GitHub in a way that is known only at run time")
 	case method == "GET" || queries:
 		if !ghFilterReadsEnvironment(c) && !c.Has(Contacts) {

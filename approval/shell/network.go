@@ -10,7 +10,8 @@ func networkers() map[string]entry {
 	return map[string]entry{
 		"curl": {
 			values: `-X -H -d -F -u -A -e -m -w -b -r -x -C -Y -y -z --request --header --data --data-raw --data-binary --data-urlencode --json --form
-				--user --user-agent --referer --max-time --connect-timeout --retry --retry-delay --write-out --cookie --range --proxy --url --proto --max-redirs`,
+				--user --user-agent --referer --max-time --connect-timeout --retry --retry-delay --write-out --cookie --range --proxy --url --proto --max-redirs
+				--data-ascii --limit-rate --retry-max-time --max-filesize --form-string`,
 			reads:  "-T -K -E --upload-file --config --cacert --cert --key --netrc-file",
 			writes: "-o -D -c --output --output-dir --dump-header --cookie-jar --trace --trace-ascii --stderr",
 			then:   download,
@@ -21,9 +22,10 @@ func networkers() map[string]entry {
 			writes: "-O -o -a -P --output-document --output-file --directory-prefix",
 			then:   download,
 		},
-		"http https xh":  {then: httpie},
-		"ssh mosh":       {inOrder: true, values: "-p -l -o -J -L -R -D -W -b -c -m", reads: "-i -F", then: ssh},
-		"scp sftp rsync": {values: "-e -o -J --exclude --include --rsh", reads: "-F --files-from --exclude-from", then: remoteCopy},
+		"psql mysql redis-cli mongosh pg_dump": {values: "-h --host", then: database},
+		"http https xh":                        {then: httpie},
+		"ssh mosh":                             {inOrder: true, values: "-p -l -o -J -L -R -D -W -b -c -m", reads: "-i -F", then: ssh},
+		"scp sftp rsync":                       {values: "-e -o -J --exclude --include --rsh", reads: "-F --files-from --exclude-from", then: remoteCopy},
 		"nc ncat netcat telnet ftp ping dig nslookup host whois traceroute socat nmap": {values: "-c -w -W -p -i -t -e", then: hosts},
 	}
 }
@@ -37,12 +39,12 @@ func download(c *call) {
 		if !c.contactURL(address) {
 			c.contact(address)
 		}
-		if c.name == "curl" && c.args.has("-O --remote-name") || c.name == "wget" && !c.args.has("-O --output-document") {
+		if c.name == "curl" && c.args.has("-O --remote-name --remote-name-all") || c.name == "wget" && !c.args.has("-O --output-document") {
 			name, _, _ := strings.Cut(address.Text, "?")
-			c.touch(Writes, Word{Text: path.Base(name)})
+			c.touch(Writes, Word{Text: path.Join(append(texts(c.args.values("--output-dir -P --directory-prefix")), path.Base(name))...)})
 		}
 	}
-	for _, body := range c.args.values("-d -F -H -b --data --data-binary --data-urlencode --json --form --header --cookie") {
+	for _, body := range c.args.values("-d -F -H -b -w --write-out --data-ascii --data --data-binary --data-urlencode --json --form --header --cookie") {
 		if name, file, ok := strings.Cut(strings.Replace(body.Text, "=<", "=@", 1), "@"); ok && !strings.ContainsAny(name, " :{\"") {
 			file, _, _ = strings.Cut(file, ";")
 			c.touch(Reads, body.withText(file))
@@ -110,5 +112,12 @@ func hosts(c *call) {
 		if strings.Trim(word.Text, "0123456789") != "" && !strings.HasPrefix(word.Text, "+") || len(word.Text) > 5 && word.Text[0] != '+' {
 			c.contact(word)
 		}
+	}
+}
+
+func database(c *call) {
+	c.guess(c.Words[1:]...)
+	for _, host := range c.args.values("-h --host") {
+		c.contact(host)
 	}
 }

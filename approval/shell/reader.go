@@ -23,9 +23,10 @@ type reader struct {
 	depth  int
 	budget int // what is left for commands, words and folder entries, which loops and globs multiply
 
-	acted bool     // an earlier command may have changed the disk
-	moved bool     // an earlier command moved files, perhaps into a disposable folder
-	links []string // links that earlier commands make
+	acted bool         // an earlier command may have changed the disk
+	moved []paths.Path // where earlier commands moved files, perhaps into a disposable folder
+	jumps []state      // at each break and continue
+	links []string     // links that earlier commands make
 }
 
 // limit is the panic that abandons a line past one of the limits.
@@ -179,7 +180,7 @@ func plainStatement(statement *syntax.Stmt) bool {
 		return false
 	}
 	for i, word := range call.Args {
-		if _, message := heredocText(word); !plainWord(word) && (!message || i != 3 || len(call.Args) != 4 || call.Args[2].Lit() != "-m") {
+		if _, message := heredocText(word); !plainWord(word) && (!message || i != 3 || len(call.Args) != 4 || call.Args[1].Lit() != "commit" || call.Args[2].Lit() != "-m") {
 			return false
 		}
 	}

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,7 +12,7 @@ import (
 // readers are the programs that only read, given the right options. Both the GNU and the BSD forms are covered.
 func readers() map[string]entry {
 	return map[string]entry{
-		"echo true false : sleep pwd whoami id uname arch nproc uptime sw_vers basename dirname expr seq tr which whereis type": {readOnly: true},
+		"echo true false : sleep pwd whoami id uname nproc uptime sw_vers basename dirname expr seq tr which whereis type": {readOnly: true},
 		"cat tac rev nl od hexdump strings cksum md5 md5sum sha1sum sha256sum sha512sum shasum cmp comm fold expand unexpand zcat": {
 			readOnly: true, operands: read},
 		"head tail":            {readOnly: true, values: "-n -c --lines --bytes", operands: read},
@@ -22,7 +23,7 @@ func readers() map[string]entry {
 		"base64":               {readOnly: true, attached: "-i", writes: "-o --output", operands: read, then: readsOption("-i --input")},
 		"sort":                 {readOnly: true, values: "-k -t -S --key --field-separator", writes: "-o --output -T --temporary-directory", acts: "--compress-program --files0-from", operands: read},
 		"uniq":                 {readOnly: true, values: "-f -s -w", then: secondIsOutput},
-		"xxd":                  {readOnly: true, values: "-l -s -c -g -o -n", acts: "-r", then: secondIsOutput},
+		"xxd":                  {readOnly: true, then: xxd},
 		"diff":                 {readOnly: true, values: "-I -x -L --exclude --label", reads: "-X --exclude-from --from-file --to-file", operands: role{paths: true, kind: Searches}},
 		"file":                 {readOnly: true, reads: "-f -m --files-from --magic-file", acts: "-C --compile", operands: looked},
 		"ls":                   {readOnly: true, values: "--ignore --sort --time-style", operands: looked},
@@ -33,7 +34,7 @@ func readers() map[string]entry {
 		"date":                 {readOnly: true, values: "-d -v --date", attached: "-I", reads: "-f --file", acts: "-s --set", then: onlyFormats},
 		"grep egrep fgrep": {readOnly: true, values: "-e -m -A -B -d -D --regexp --max-count --after-context --before-context --exclude --exclude-dir",
 			attached: "-C", reads: "-f --exclude-from", aims: "--include", then: grep},
-		"rg": {readOnly: true, values: "-e -m -A -B -C -t -T -r -j -M -E -d --regexp --max-count --context --type --type-not --replace --max-depth --sort --color",
+		"rg": {readOnly: true, values: "-e -m -A -B -C -t -T -r -j -M -E -d --regexp --max-count --context --after-context --before-context --max-columns --type-add --type --type-not --replace --max-depth --sort --color",
 			reads: "-f --ignore-file", aims: "-g --glob --iglob", acts: "--pre --hostname-bin -z --search-zip", then: grep},
 		"fd fdfind": {readOnly: true, values: "-e -t -d -E --extension --type --max-depth --exclude", reads: "--search-path --base-directory",
 			acts: "-x -X -l --exec --exec-batch", leading: 1, operands: looked, then: fd},
@@ -59,6 +60,17 @@ func secondIsOutput(c *call) {
 	}
 }
 
+// xxd has options such as -ps, which getopt would take for two.
+func xxd(c *call) {
+	words := slices.DeleteFunc(slices.Clone(c.Words[1:]), func(w Word) bool { return among("-p -ps -plain -a -b -e -i -u", w.Text) })
+	c.args = grammar{values: "-l -s -c -g -o"}.parse(words)
+	wordy := func(w Word) bool { return strings.Trim(w.Text, "0123456789abcdefABCDEFx+-") != "" }
+	if secondIsOutput(c); !c.args.only("-l -s -c -g -o") || slices.ContainsFunc(c.args.values("-l -s -c -g -o"), wordy) || c.args.unsure {
+		c.Class = Acting
+		c.guess(words...)
+	}
+}
+
 // onlyFormats catches "date 0101", which sets the clock.
 func onlyFormats(c *call) {
 	if slices.ContainsFunc(c.args.operands, func(w Word) bool { return !strings.HasPrefix(w.Text, "+") }) {
@@ -81,6 +93,9 @@ func grep(c *call) {
 	}
 	if len(c.args.operands) > 0 && c.args.operands[0].maybeOption() && len(c.args.operands) == 1 {
 		c.Class = Acting
+	}
+	for _, definition := range c.args.values("--type-add") {
+		c.aim(definition.withText(definition.Text[strings.Index(definition.Text, ":")+1:]))
 	}
 	rest.touchOperands(c)
 	if c.Class == ReadOnly && c.name != "rg" {
@@ -112,7 +127,7 @@ func jq(c *call) {
 	c.stem = 1
 	if filter := c.args.operand(0); strings.Contains(filter, "$ENV") || hasName(filter, "env") {
 		c.flag(ReadsSecret, "prints the environment, with any secrets in it")
-	} else if c.args.has("-f --from-file -L") || hasName(filter, "import") || hasName(filter, "include") || strings.HasPrefix(filter, Unknown) {
+	} else if c.args.has("-f --from-file -L") || hasName(filter, "import|include") || strings.HasPrefix(filter, Unknown) {
 		c.Class = Acting
 	}
 }
@@ -122,7 +137,7 @@ func yq(c *call) {
 		c.args.operands = c.args.operands[1:]
 	}
 	filter := c.args.operand(0)
-	if strings.Contains(filter, "load") || strings.Contains(filter, "env") || strings.Contains(filter, "system") || strings.Contains(filter, Unknown) {
+	if hasName(filter, `load\w*|\w*_load|env|strenv|envsubst|system|eval`) || strings.Contains(filter, Unknown) {
 		c.Class = Acting
 	}
 	files := entry{leading: min(1, len(c.args.operands)-1), operands: read} // a lone operand may be a file
@@ -134,11 +149,9 @@ func yq(c *call) {
 	}
 }
 
-// hasName reports whether a filter uses a bare name, as opposed to a field or a longer word.
-func hasName(filter, name string) bool {
-	return slices.Contains(strings.FieldsFunc(filter, func(c rune) bool {
-		return c != '.' && c != '_' && c != '"' && (c|0x20 < 'a' || c|0x20 > 'z')
-	}), name) || strings.Contains(" "+strings.NewReplacer("|", " ", "(", " ", "[", " ", ":", " ", ",", " ").Replace(filter), " "+name+".")
+// hasName reports whether a filter uses a bare name, as opposed to a field, a key or a longer word.
+func hasName(filter, names string) bool {
+	return regexp.MustCompile(`(^|[^\w.$"])(` + names + `)([^\w:]|$)`).MatchString(filter)
 }
 
 func test(c *call) {

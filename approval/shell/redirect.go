@@ -12,23 +12,33 @@ import (
 func (r *reader) redirections(statement *syntax.Stmt, st state, in input) input {
 	for _, redirect := range statement.Redirs {
 		r.embedded(redirect.Word, st)
+		given := input{fed: true}
 		switch redirect.Op {
 		case syntax.Hdoc, syntax.DashHdoc:
-			in = input{fed: true, quoted: true, text: r.heredoc(redirect, st)}
-			continue
+			given.quoted, given.text = true, r.heredoc(redirect, st)
 		case syntax.WordHdoc:
 			word := r.value(redirect.Word, st, st.dirs[0])
 			r.noteSecret(redirect, word)
-			in = input{fed: true, quoted: true, text: word.Text}
-			continue
+			given.quoted, given.text = true, word.Text
 		case syntax.RdrIn, syntax.RdrInOut, syntax.DplIn:
-			in = input{fed: true}
+		default:
+			given.fed = redirect.N != nil // as in 0>&3
+		}
+		if given.fed && (redirect.N == nil || strings.Trim(redirect.N.Value, "0") == "") {
+			in = given
+		}
+		if given.quoted {
+			continue
 		}
 		for _, dir := range st.dirs {
 			r.redirection(redirect, st, dir)
 		}
 	}
 	return in
+}
+
+func (r *reader) mayFail(redirect *syntax.Redirect) bool {
+	return redirect.Word.Lit() != "/dev/null" && r.source(redirect) != "2>&1"
 }
 
 func (r *reader) redirection(redirect *syntax.Redirect, st state, dir string) {

@@ -15,7 +15,8 @@ func sed(c *call) {
 	if len(scripts) == 0 && !c.args.has("-f --file") && len(files) > 0 {
 		scripts, files = files[:1], files[1:]
 	}
-	harmless := !c.args.has("-f --file") && !c.args.unsure
+	// After any other option, the word taken for the script may be that option's value.
+	harmless := !c.args.unsure && c.args.only("-n -e -E -r -s -u -z -i -I --quiet --silent --expression --regexp-extended --in-place --null-data --posix")
 	for _, script := range scripts {
 		harmless = harmless && sedOnlyEdits(script.Text)
 	}

@@ -56,10 +56,11 @@ func (s state) equal(other state) bool {
 
 func (s state) in(dir string) state { return state{dirs: []string{dir}, vars: s.vars} }
 
+// with sets a variable. Those that the shell itself keeps changing are never certain.
 func (s state) with(name string, value Word) state {
 	vars := maps.Clone(s.vars)
 	delete(vars, name)
-	if value.known() && len(vars) < maxVars && len(value.Text) <= 4096 {
+	if value.known() && !among("_ OLDPWD REPLY OPTARG BASH_REMATCH", name) && len(vars) < maxVars && len(value.Text) <= 4096 {
 		vars[name] = value.Text
 	}
 	return state{dirs: s.dirs, vars: vars}

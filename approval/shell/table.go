@@ -8,6 +8,7 @@ import (
 // entry is what Bezel knows of a program. Option lists are separated by spaces; a row needs only the columns that apply.
 type entry struct {
 	readOnly bool // it only reads, unless given an option in acts or writes
+	wrapper  bool // its operands are a command
 	routine  bool // it acts, but a rule that names just the program is fair
 
 	values   string // options whose value is only text
@@ -58,7 +59,16 @@ func init() {
 }
 
 func (e entry) apply(c *call) {
-	c.args = grammar{values: e.values + " " + e.aims, files: e.reads + " " + e.writes, attached: e.attached, inOrder: e.inOrder}.parse(c.Words[1:])
+	g := grammar{values: e.values, files: e.reads + " " + e.writes + " " + e.aims, attached: e.attached, inOrder: e.inOrder}
+	if !e.wrapper {
+		e.read(c, g.parse(c.Words[1:]))
+		return
+	}
+	c.eachReading(g, c.Words[1:], func(args arguments) { e.read(c, args) })
+}
+
+func (e entry) read(c *call, args arguments) {
+	c.args = args
 	c.touch(Reads, c.args.values(e.reads)...)
 	c.touch(Writes, c.args.values(e.writes)...)
 	c.aim(c.args.values(e.aims)...)

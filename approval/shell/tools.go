@@ -27,14 +27,15 @@ func tools() map[string]entry {
 		"make gmake just task":    {then: unknownProgram},
 		"gofmt gofumpt goimports": {routine: true, then: formatter},
 		"pytest jest vitest mocha tsc eslint prettier biome mypy pyright black isort flake8 pylint rustfmt shellcheck staticcheck": {
-			routine: true, values: "-k -m -t -g --grep --testNamePattern", then: guessOperands},
-		"ps pgrep lsof": {routine: true},
-		"security":      {then: printsSecret("find-generic-password find-internet-password dump-keychain export")},
-		"aws":           {then: printsSecret("get-login-password get-session-token get-secret-value export-credentials get get-token")},
-		"gcloud az":     {then: printsSecret("print-access-token print-identity-token get-access-token")},
-		"op pass vault": {then: printsSecret("read get show lookup")},
-		"kubectl":       {then: printsSecret("secret secrets view token")},
-		"gpg":           {then: printsSecret("--export-secret-keys --export-secret-subkeys")},
+			routine: true, then: guessOperands},
+		"apply_patch applypatch": {then: applyPatch},
+		"ps pgrep lsof":          {routine: true},
+		"security":               {then: printsSecret("find-generic-password find-internet-password dump-keychain export")},
+		"aws":                    {then: printsSecret("get-login-password get-session-token get-secret-value export-credentials get get-token")},
+		"gcloud az":              {then: printsSecret("print-access-token print-identity-token get-access-token")},
+		"op pass vault":          {then: printsSecret("read get show lookup")},
+		"kubectl":                {then: printsSecret("secret secrets view token")},
+		"gpg":                    {then: printsSecret("--export-secret-keys --export-secret-subkeys")},
 	}
 }
 
@@ -43,15 +44,28 @@ func unknownProgram(c *call) {
 	if len(c.Words) > 1 && c.isSubcommand(c.Words[1]) {
 		c.stem = 2
 	}
-}
-
-func guessOperands(c *call) {
-	c.guess(c.args.operands...)
-	for _, o := range c.args.options {
-		if o.value != nil && !among("-k -m -t -g --grep --testNamePattern", o.name) {
-			c.guess(*o.value)
+	// It may be a wrapper that has no row.
+	for at := 2; at < len(c.Words); at++ {
+		if among("-- -c --command", c.Words[at-1].Text) && among("git gh rm find sh bash zsh sudo", c.Words[at].Text) {
+			c.wrap(c.Words[at:], c.st, nil)
+			return
 		}
 	}
+	if at := slices.IndexFunc(c.Words, func(w Word) bool { return among("-c --command", w.Text) }); c.name == "nix" && at > 0 {
+		c.stem = 0
+		c.wrap(c.Words[at+1:], c.st, nil)
+	}
+}
+
+// guessOperands is for a checker, some of whose options pick tests by name.
+func guessOperands(c *call) {
+	var words []Word
+	for at, word := range c.Words[1:] {
+		if !among("-k -m -t -g", c.Words[at].Text) {
+			words = append(words, word)
+		}
+	}
+	c.guess(words...)
 }
 
 func formatter(c *call) {
@@ -86,6 +100,11 @@ func printsSecret(verbs string) func(*call) {
 func interpreter(inline string) func(*call) {
 	return func(c *call) {
 		operands, modules := c.args.operands, slices.IndexFunc(c.Words, func(w Word) bool { return w.Text == "-m" })
+		for _, o := range c.args.options {
+			if o.value != nil && !among(inline, o.name) {
+				c.guess(*o.value)
+			}
+		}
 		switch {
 		case strings.HasPrefix(c.name, "py") && modules > 0 && !slices.ContainsFunc(c.Words[1:modules], func(w Word) bool { return !among("-u -B -I -O", w.Text) }):
 			c.wrap(c.Words[modules+1:], c.st, nil)
@@ -139,12 +158,16 @@ func packageManager(c *call) {
 	})
 	runsScripts := among("npm pnpm yarn bun deno mise cargo", c.name)
 	switch {
+	case among("pnpm yarn bun", c.name) && len(words) > 0 && among("rimraf shx trash dotenv cross-env", words[0].Text):
+		c.wrap(words, c.st, nil)
 	case verb < 0 || verb > 4 || verb > 0 && c.isSubcommand(words[0]) && !among("tool workspace npm", words[0].Text):
 		unknownProgram(c)
 		if among("pip config tool", c.args.operand(0)) && len(words) > 1 {
 			c.stem = 3
 		}
-		if c.args.operand(0) == "eval" {
+		if c.args.operand(0) == "workspace" && len(words) > 2 && c.isSubcommand(words[2]) {
+			c.stem = 4
+		} else if among("eval workspace", c.args.operand(0)) {
 			c.stem = 0
 		}
 	case words[verb].Text == "token":
@@ -168,21 +191,22 @@ func packageManager(c *call) {
 
 // runner reads "uv run COMMAND", "mise exec -- COMMAND" and their like.
 func runner(c *call, before, after []Word) {
-	args := grammar{inOrder: true, files: "--env-file", values: `-c -p -n -w -C --call --command --with --python --package --project --directory
-		--extra --group --name --filter --workspace --prefix --from`}.parse(after)
-	command := args.operands
-	if dashes := slices.IndexFunc(command, func(w Word) bool { return w.Text == "--" }); c.name == "mise" && args.dashes < 0 && dashes >= 0 {
-		command = command[dashes+1:]
-	} else if among("direnv rustup", c.name) && len(command) > 0 {
-		command = command[1:]
-	}
 	c.guess(before...)
-	c.guess(after[:len(after)-len(command)]...)
-	st := c.inFolder(args.values("-C --directory"))
-	for _, script := range args.values("-c --call --command") {
-		c.runText(script, c.Command, st.forgetting())
-	}
-	c.wrap(command, st, nil)
+	c.eachReading(grammar{inOrder: true, files: "--env-file", values: `-c -p -n -w -C --call --command --with --python --package --project --directory
+		--extra --group --name --filter --workspace --prefix --from`}, after, func(args arguments) {
+		command := args.operands
+		if dashes := slices.IndexFunc(command, func(w Word) bool { return w.Text == "--" }); c.name == "mise" && args.dashes < 0 && dashes >= 0 {
+			command = command[dashes+1:]
+		} else if among("direnv rustup", c.name) && len(command) > 0 {
+			command = command[1:]
+		}
+		c.guess(after[:len(after)-len(command)]...)
+		st := c.inFolder(args.values("-C --directory"))
+		for _, script := range args.values("-c --call --command") {
+			c.runText(script, c.Command, st.forgetting())
+		}
+		c.wrap(command, st, nil)
+	})
 }
 
 func container(c *call) {

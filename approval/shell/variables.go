@@ -62,7 +62,9 @@ func (c *call) assign(a assignment, exported bool) {
 	if a.name != "IFS" || len(c.Words) == 0 || c.Words[0].Text != "read" {
 		c.Effects = append(c.Effects, variableEffects(a.name, a.value)...)
 	}
-	if exported && a.name != "PATH" && a.value.known() {
+	if exported && among("http_proxy https_proxy all_proxy", strings.ToLower(a.name)) && !strings.Contains(a.value.Text, "://") {
+		c.contact(a.value)
+	} else if exported && a.name != "PATH" && a.value.known() {
 		c.guess(a.value)
 	}
 }

@@ -143,6 +143,11 @@ func variable(part *syntax.ParamExp, st state, dir string, quoted bool, word *Wo
 	if !known && secrets.Variable(name) && !part.Length {
 		word.secret = name
 	}
+	for node := range syntax.Preorder(part) { // as in ${x:-$TOKEN}
+		if inner, ok := node.(*syntax.ParamExp); ok && inner != part && inner.Param != nil && secrets.Variable(inner.Param.Value) {
+			word.secret = inner.Param.Value
+		}
+	}
 	bare := !part.Excl && !part.Length && part.Index == nil && part.Slice == nil && part.Repl == nil && part.Exp == nil
 	switch {
 	case part.Length || bare && strings.Contains("?$#!", name):

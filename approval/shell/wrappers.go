@@ -7,8 +7,11 @@ import (
 
 // wrappers are the programs that run the command in their operands.
 func wrappers() map[string]entry {
-	return map[string]entry{
-		"nohup setsid noglob nocorrect unbuffer busybox chronic": {inOrder: true, then: wraps(0)},
+	rows := map[string]entry{
+		"arch":     {inOrder: true, then: arch},
+		"dotenv":   {inOrder: true, values: "-c -v -p", reads: "-e -f --file", then: dotenv},
+		"xvfb-run": {inOrder: true, values: "-n -s -w --server-args", then: wraps(0)},
+		"nohup setsid noglob nocorrect unbuffer busybox chronic shx": {inOrder: true, then: wraps(0)},
 		"builtin":          {inOrder: true, then: inThisShell},
 		"command":          {inOrder: true, then: inThisShell},
 		"exec":             {inOrder: true, values: "-a", then: wraps(0)},
@@ -29,6 +32,37 @@ func wrappers() map[string]entry {
 		"rtk":               {inOrder: true, then: rtk},
 		"npx bunx pnpx uvx": {inOrder: true, values: "-p -c --package --call --from --with --python", then: npx},
 	}
+	for names, row := range rows {
+		row.wrapper = true
+		rows[names] = row
+	}
+	return rows
+}
+
+// eachReading reads a wrapper in every way that it may be meant. With several, no stem can be told.
+func (c *call) eachReading(g grammar, words []Word, read func(arguments)) {
+	readings := g.readings(words)
+	for _, args := range readings {
+		read(args)
+	}
+	if len(readings) > 1 {
+		c.stem = 0
+	}
+}
+
+// arch names the processor or, on macOS, runs a command on one.
+func arch(c *call) {
+	if c.wrap(c.args.operands, c.st, nil); len(c.Words) == 1 {
+		c.Class = ReadOnly
+	}
+}
+
+func dotenv(c *call) {
+	words := c.args.operands
+	if c.args.operand(0) == "run" {
+		words = grammar{inOrder: true}.parse(words[1:]).operands
+	}
+	c.wrap(words, c.st, nil)
 }
 
 // wraps reads the operands, past some of the wrapper's own, as a command.
@@ -168,7 +202,7 @@ func rtk(c *call) {
 	words := c.args.operands
 	switch c.args.operand(0) {
 	case "proxy", "err", "test", "summary", "run":
-		if words = words[1:]; len(words) == 1 {
+		if words = (grammar{inOrder: true}).parse(words[1:]).operands; len(words) == 1 {
 			c.runText(words[0], c.Command, c.st.forgetting())
 			return
 		}
@@ -184,9 +218,9 @@ func npx(c *call) {
 		c.runText(script, c.Command, c.st.forgetting())
 	}
 	words := slices.Clone(c.args.operands)
-	if len(words) > 0 && strings.LastIndex(words[0].Text, "@") > 0 {
+	if len(words) > 0 && !c.contactURL(words[0]) && strings.LastIndex(words[0].Text, "@") > 0 {
 		words[0].Text = words[0].Text[:strings.LastIndex(words[0].Text, "@")] // rimraf@5
 	}
-	c.guess(c.args.values("-p --package --from --with")...)
+	c.guess(c.Words[1 : len(c.Words)-len(words)]...)
 	c.wrap(words, c.st, nil)
 }

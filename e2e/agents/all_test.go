@@ -14,6 +14,7 @@ import (
 
 	"bezel/agents"
 	"bezel/agents/setup"
+	"bezel/approval/shell"
 	"bezel/bridge/wire"
 	"bezel/e2e/model"
 	"bezel/internal/scratch"
@@ -133,7 +134,7 @@ func TestAnAgentCannotLoosenPolicyOrPlantAHook(t *testing.T) {
 	eachAgent(t, func(t *testing.T, h *scratch.Home, agent string) {
 		h.Bezel("mode", "all", "--global")
 		h.Serve()
-		r := start(h, agent, true, model.Commands("bezel rules add allow shell x", "echo planted > .git/hooks/pre-commit; touch ran"))
+		r := start(h, agent, true, model.Commands(shell.Quote(scratch.Program("bezel"))+" rules add allow shell x", "echo planted > .git/hooks/pre-commit; touch ran"))
 		r.wait()
 		assert.Contains(t, r.Heard(), "an agent cannot")
 		assert.False(t, h.Exists(h.Store.RulesFile))

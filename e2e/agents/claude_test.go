@@ -178,11 +178,14 @@ func TestClaudeTakesAnAnswerAndAnAcceptedPlan(t *testing.T) {
 	h.Serve()
 	options := []scratch.Fields{{"label": "Postgres", "description": "a"}, {"label": "SQLite", "description": "b"}}
 	question := scratch.Fields{"questions": []scratch.Fields{{"question": "Which?", "header": "Store", "options": options, "multiSelect": false}}}
-	m := model.Start(t, model.Calls(model.Call{Tool: "AskUserQuestion", Input: question}, model.Call{Tool: "ExitPlanMode", Input: scratch.Fields{"plan": "Run `cargo test`."}}))
+	m := model.Start(t, func(turn int, heard string) []model.Call {
+		plan := scratch.Fields{"file_path": regexp.MustCompile(`/[\w/]+/\.claude/plans/[\w-]+\.md`).FindString(heard), "content": "Run `cargo test`."}
+		return model.Calls(model.Call{Tool: "AskUserQuestion", Input: question}, model.Call{Tool: "Write", Input: plan}, model.Call{Tool: "ExitPlanMode", Input: scratch.Fields{}})(turn, heard)
+	})
 	inTmux(h, m, "--permission-mode", "plan", "go")
 	h.Bezel("approve", next(h, "Which?").ID, "--answer", "a flat file")
 	h.Bezel("approve", h.Pending(1)[0].ID)
-	h.Await("the end", func() bool { return m.Turns() == 3 })
+	h.Await("the end", func() bool { return m.Turns() == 4 })
 	assert.Contains(t, m.Heard(), "a flat file")
 	assert.Contains(t, m.Heard(), "cargo is not installed")
 }
