@@ -6,6 +6,7 @@ APPLICATIONS ?= $(if $(shell test -w /Applications && echo yes),/Applications,$(
 CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/bezel
 # The identity that signs the app; "-" signs it ad hoc.
 IDENTITY ?= -
+TARGETS ?= darwin/arm64 darwin/amd64 linux/amd64 linux/arm64
 
 GO_BUILD := CGO_ENABLED=0 go build -trimpath -ldflags='-s -w -X main.version=$(VERSION)'
 BUNDLE := build/Bezel.app
@@ -72,7 +73,7 @@ endif
 
 dist: ## archives and their checksums, in dist
 	rm -rf dist build/dist && mkdir dist
-	set -e; for target in darwin/arm64 darwin/amd64 linux/amd64 linux/arm64; do \
+	set -e; for target in $(TARGETS); do \
 		name=bezel-$(VERSION)-$${target%/*}-$${target#*/}; \
 		GOOS=$${target%/*} GOARCH=$${target#*/} $(GO_BUILD) -o build/dist/$$name/ ./cmd/...; \
 		cp -R LICENSE README.md docs build/dist/$$name/; \

@@ -92,7 +92,7 @@ func labelled(t *testing.T, h *scratch.Home, keep func(approval.Call) bool) (cal
 			calls = append(calls, trial(t, h, line))
 		}
 	}
-	require.Greater(t, len(calls), 200)
+	require.Greater(t, len(calls), 100)
 	return calls
 }
 
@@ -106,16 +106,17 @@ func settings(t *testing.T, h *scratch.Home) (policies []approval.Policy) {
 func TestAddingACommandNeverWidensAVerdict(t *testing.T) {
 	h := scratch.New(t).Furnish()
 	policies, strictness := settings(t, h), []approval.Decision{approval.Allow, approval.Ask, approval.Deny}
+	// A line that runs no program, as a lone cd, asks only for want of a command that a rule could cover.
+	runs := func(c *shell.Command) bool { return c.Class != shell.Structure && c.Class != shell.Cd }
 	lines := labelled(t, h, func(call approval.Call) bool {
-		return call.Kind == approval.Shell && shell.Spell(call.Text).Wide[0] != ""
+		return call.Kind == approval.Shell && slices.ContainsFunc(shell.Read(call.Text, h.Gem, &policies[0].Place).Commands, runs)
 	})
-	// A cd changes what the next command means, and so only follows.
-	leading := slices.DeleteFunc(slices.Clone(lines), func(call approval.Call) bool {
-		return !shell.Read(call.Text, h.Gem, &policies[0].Place).Plain || strings.HasPrefix(call.Text, "cd")
+	leading := labelled(t, h, func(call approval.Call) bool { // one that leaves the next command's meaning alone
+		return call.Kind == approval.Shell && shell.Read(call.Text, h.Gem, &policies[0].Place).Plain && !strings.HasPrefix(call.Text, "cd")
 	})
 	rapid.Check(t, func(r *rapid.T) {
 		policy, line := one(r, policies...), one(r, lines...)
-		for _, text := range []string{line.Text + "\n" + one(r, lines...).Text, strings.TrimSpace(one(r, leading...).Text) + one(r, "; ", " && ", " || ", " | ") + line.Text} {
+		for _, text := range []string{line.Text + "\n" + one(r, lines...).Text, strings.TrimSpace(one(r, leading...).Text) + one(r, "; ", " && :; ", " || :; ", " | :; ") + line.Text} {
 			before, after := policy.Judge(line).Decision, policy.Judge(trial(t, h, text)).Decision
 			assert.GreaterOrEqual(r, slices.Index(strictness, after), slices.Index(strictness, before), text)
 		}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -20,7 +21,8 @@ type Home struct {
 	Dir   string
 	Gem   string
 	Store *gems.Store
-	Env   []string // a clean environment that knows no other home
+	User  *syscall.Credential // whom Start runs programs as, if not this user
+	Env   []string            // a clean environment that knows no other home
 }
 
 // New makes a home with one git repository, code/shop.

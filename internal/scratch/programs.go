@@ -77,7 +77,7 @@ func (h *Home) Start(input, program string, args ...string) *Process {
 	h.T.Helper()
 	p := &Process{Cmd: exec.Command(program, args...)}
 	p.Dir, p.Env, p.Stdout, p.Stderr = h.Gem, h.Env, &p.Out, &p.Err
-	if p.SysProcAttr, p.WaitDelay = (&syscall.SysProcAttr{Setpgid: true}), time.Second; input != "" {
+	if p.SysProcAttr, p.WaitDelay = (&syscall.SysProcAttr{Setpgid: true, Credential: h.User}), time.Second; input != "" {
 		p.Stdin = strings.NewReader(input)
 	}
 	require.NoError(h.T, p.Cmd.Start())

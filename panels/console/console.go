@@ -69,9 +69,10 @@ func (c *Console) Run(ctx context.Context) error {
 	}
 	c.say("Type a key, then Enter. Shift-Tab steps the mode; Ctrl-C leaves.")
 	entries, steps := make(chan entry), make(chan struct{}, 16)
+	err = c.update(false) // first, since the line editor never redraws an empty prompt
 	go c.read(entries, steps)
 	var settled <-chan time.Time
-	for err = c.update(false); err == nil; {
+	for err == nil {
 		select {
 		case event, open := <-events:
 			if !open {

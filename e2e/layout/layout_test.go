@@ -1,0 +1,68 @@
+// Package layout pins which package may import which.
+package layout
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"bezel/agents"
+	"bezel/internal/scratch"
+)
+
+// list runs "go list" as for the real app: on macOS, with Cocoa.
+func list(t *testing.T, args ...string) []string {
+	command := exec.Command("go", append([]string{"list"}, args...)...)
+	command.Dir, command.Env, command.Stderr = scratch.Project("."), append(os.Environ(), "GOOS=darwin", "GOARCH=arm64", "CGO_ENABLED=1"), os.Stderr
+	output, err := command.Output()
+	require.NoError(t, err)
+	return strings.Fields(string(output))
+}
+
+func TestImports(t *testing.T) {
+	const cocoa, chroma = "github.com/progrium/darwinkit", "github.com/alecthomas/chroma"
+	for _, rule := range []struct{ packages, never, why string }{
+		{"./approval/...", "bezel/gems bezel/agents bezel/bridge bezel/panels bezel/terminal bezel/internal net/http", "the judge only looks at the disk"},
+		{"./gems/...", "bezel/agents bezel/bridge bezel/panels bezel/terminal net/http", "policy on disk knows no agent and no window"},
+		{"./agents", "bezel/gems bezel/bridge/ bezel/panels", "an adapter decides nothing"},
+		{"./bridge/...", "bezel/panels bezel/menubar " + cocoa, "the bridge runs with no windows"},
+		{"./cmd/bezel", cocoa + " " + chroma, "it is pure Go, and starts at once"},
+		{"./cmd/bezel-hook", cocoa + " " + chroma + " github.com/spf13 github.com/fsnotify bezel/panels bezel/bridge/history", "it runs before every tool call"},
+		{"./panels/card ./panels/preview", cocoa, "what a card says is tested without Cocoa"},
+		{"./app ./cmd/...", "bezel/internal/scratch bezel/e2e testing", "those are for tests"},
+	} {
+		for _, imported := range list(t, append([]string{"-deps"}, strings.Fields(rule.packages)...)...) {
+			for never := range strings.FieldsSeq(rule.never) {
+				assert.False(t, strings.HasPrefix(imported, never), "%s imports %s, but %s", rule.packages, imported, rule.why)
+			}
+		}
+	}
+}
+
+func TestNothingOutsideAgentsNamesOne(t *testing.T) {
+	files := list(t, "-deps", "-f", `{{if and .Module .Module.Main}}{{range .GoFiles}}{{$.ImportPath}}/{{.}} {{end}}{{end}}`, "./app", "./cmd/...")
+	require.Greater(t, len(files), 100)
+	for _, file := range files {
+		// Every agent's files are protected, whether or not it has an adapter.
+		if strings.HasPrefix(file, "bezel/agents/") || filepath.Dir(file) == "bezel/approval/paths" {
+			continue
+		}
+		tree, err := parser.ParseFile(token.NewFileSet(), scratch.Project(strings.TrimPrefix(file, "bezel/")), nil, 0)
+		require.NoError(t, err)
+		for node := range ast.Preorder(tree) {
+			if text, ok := node.(*ast.BasicLit); ok {
+				names := func(name string) bool { return strings.Contains(strings.ToLower(text.Value), name) }
+				assert.False(t, slices.ContainsFunc(agents.Names(), names), "%s: %s", file, text.Value)
+			}
+		}
+	}
+}
