@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"bezel/approval/disk"
 	"bezel/approval/paths"
 	"bezel/approval/rules"
 )
@@ -29,6 +30,7 @@ type judge struct {
 }
 
 func (p Policy) weigh(call Call, gate bool) *judge {
+	p.Place.Disk = disk.Remember(p.Place.Disk)
 	j := &judge{Policy: p, place: &p.Place, call: call, gate: gate}
 	if p.Mode == Plan && (call.Kind == Write || call.Kind == Shell) {
 		j.add(Verdict{Decision: Deny, Source: ByMode, Reason: "the mode is plan, which denies writes and shell commands"})

@@ -26,6 +26,7 @@ type Place struct {
 
 	settings []gitrepo.Setting
 	controls []string
+	worktree struct{ of, is string } // the last answer
 }
 
 // Path is a name as written and as it resolves. Both forms are absolute and clean, and both must pass.
@@ -133,6 +134,13 @@ func (p *Place) OwnRepo(dir Path) bool {
 
 // Worktree returns the root of the gem's linked worktree that holds a path, or "".
 func (p *Place) Worktree(path string) string {
+	if p.worktree.of != path {
+		p.worktree.of, p.worktree.is = path, p.findWorktree(path)
+	}
+	return p.worktree.is
+}
+
+func (p *Place) findWorktree(path string) string {
 	own, isRepo := gitrepo.At(p.Disk, p.Gem)
 	for dir := filepath.Dir(path); isRepo && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if repo, ok := gitrepo.At(p.Disk, disk.Real(p.Disk, dir)); ok && repo.Linked() && repo.CommonDir == own.CommonDir {

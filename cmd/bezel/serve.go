@@ -2,6 +2,7 @@ package main
 
 import (
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -18,6 +19,7 @@ func (c *cli) serve() *cobra.Command {
 			ctx, stop := interruptible()
 			defer stop()
 			signal.Ignore(syscall.SIGPIPE) // whoever read the output may leave
+			debug.SetGCPercent(50)         // it runs all day with a small heap, so collecting sooner costs little
 			b, err := bridge.Start(c.store)
 			if err != nil {
 				return err

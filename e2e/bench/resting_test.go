@@ -31,9 +31,12 @@ func idle(processes ...*scratch.Process) []float64 {
 				var nanoseconds float64
 				data, _ := os.ReadFile(thread)
 				_, _ = fmt.Sscan(string(data), &nanoseconds)
-				used[i] += sign * nanoseconds / 1e6
+				used[i] += sign * nanoseconds
 			}
 		}
+	}
+	for i := range used {
+		used[i] /= 1e6
 	}
 	return used
 }
