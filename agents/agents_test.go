@@ -18,11 +18,10 @@ import (
 	"bezel/internal/scratch"
 )
 
-func decode(h *scratch.Home, name, payload string) (adapter.Adapter, adapter.Event, error) {
+func decode(h *scratch.Home, name, payload string) (adapter.Event, error) {
 	agent, err := agents.Find(name)
 	require.NoError(h.T, err)
-	event, err := agent.Decode([]byte(payload), adapter.Env{Home: h.Dir, Dir: "/home/dev/project", Get: func(string) string { return "" }})
-	return agent, event, err
+	return agent.Decode([]byte(payload), adapter.Env{Home: h.Dir, Dir: "/home/dev/project", Get: func(string) string { return "" }})
 }
 
 func request(h *scratch.Home, agent adapter.Adapter, command string) string {
@@ -42,7 +41,7 @@ func TestEveryPayloadDecodes(t *testing.T) {
 	var got []string
 	for _, file := range files {
 		name := strings.TrimPrefix(file, folder+"/")
-		_, event, err := decode(h, filepath.Dir(name), h.Read(file))
+		event, err := decode(h, filepath.Dir(name), h.Read(file))
 		line := fmt.Sprint(name, " ", event.Stage, " ", event.Call.Kind, " ", event.Call.Target())
 		if err != nil {
 			line += "error: " + err.Error()
@@ -59,7 +58,7 @@ func TestWhatIsUnknownIsNeverAllowed(t *testing.T) {
 	h := scratch.New(t)
 	for _, agent := range agents.All() {
 		known := request(h, agent, "ls")
-		_, event, err := decode(h, agent.Name, known)
+		event, err := decode(h, agent.Name, known)
 		require.NoError(t, err)
 		require.Equal(t, approval.Allow, judge(h, event), agent.Name)
 		for what, change := range map[string]*strings.Replacer{
@@ -68,12 +67,12 @@ func TestWhatIsUnknownIsNeverAllowed(t *testing.T) {
 			"kind":     strings.NewReplacer(`"ls"`, `["ls"]`),
 			"absence":  strings.NewReplacer(`"command":"ls"`, ""),
 		} {
-			_, event, err := decode(h, agent.Name, change.Replace(known))
+			event, err := decode(h, agent.Name, change.Replace(known))
 			require.NoError(t, err)
 			assert.Equal(t, approval.Ask, judge(h, event), "%s: unknown %s", agent.Name, what)
 		}
 		later := strings.NewReplacer("PermissionRequest", "Later", "permissionRequest", "later", "PreToolUse", "Later", "permission.asked", "later")
-		_, event, err = decode(h, agent.Name, later.Replace(known))
+		event, err = decode(h, agent.Name, later.Replace(known))
 		require.NoError(t, err)
 		assert.Equal(t, adapter.Ignored, event.Stage, agent.Name)
 	}
@@ -96,7 +95,7 @@ func TestReplies(t *testing.T) {
 		"kimi":     {"null", "null", kimi, kimi},
 	} {
 		agent, _ := agents.Find(name)
-		_, event, err := decode(h, name, request(h, agent, "ls"))
+		event, err := decode(h, name, request(h, agent, "ls"))
 		require.NoError(t, err)
 		assert.Equal(t, agent.Stop, event.CanStop, name)
 		for i, reply := range replies {
@@ -118,7 +117,7 @@ func TestAnAgentsOwnSettingsAreNeverApprovedAgainst(t *testing.T) {
 		h := scratch.New(t)
 		agent, _ := agents.Find(c[0])
 		verdict := func(command string) approval.Decision {
-			_, event, err := decode(h, c[0], request(h, agent, command))
+			event, err := decode(h, c[0], request(h, agent, command))
 			require.NoError(t, err)
 			return judge(h, event)
 		}
@@ -134,7 +133,7 @@ func TestAnAgentsOwnSettingsAreNeverApprovedAgainst(t *testing.T) {
 func TestGooseIsAGateOnlyInItsAutoMode(t *testing.T) {
 	h := scratch.New(t)
 	h.Write("~/.config/goose/config.yaml", "GOOSE_PROVIDER: x\r\nGOOSE_MODE: 'smart_approve'\r\n")
-	_, event, err := decode(h, "goose", h.Read(scratch.Project("testdata/payloads/goose/shell.json")))
+	event, err := decode(h, "goose", h.Read(scratch.Project("testdata/payloads/goose/shell.json")))
 	require.NoError(t, err)
 	assert.Equal(t, adapter.PreTool, event.Stage)
 }

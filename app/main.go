@@ -87,7 +87,7 @@ func start() (*app, error) {
 	if build == nil || !slices.ContainsFunc(build.Settings, func(s debug.BuildSetting) bool { return strings.Contains(s.Value, "variablemakethreshold=0") }) {
 		return nil, errors.New("this build lacks a compiler flag that it needs; build it with make app")
 	}
-	debug.SetGCPercent(25) // it runs all day with a small heap, so collecting sooner costs little
+	debug.SetGCPercent(50) // it runs all day with a small heap, so collecting sooner costs little
 	store, err := gems.Open()
 	if err != nil {
 		return nil, err

@@ -61,9 +61,10 @@ func (p Policy) Judge(call Call) Verdict {
 	}
 	if len(p.Own) > 0 && verdict.Decision != Deny {
 		own := Policy{Place: p.Place, Tiers: []Tier{{Source: ByAgent, Rules: rules.Compile(p.Own...)}}}.weigh(call, true).verdict()
-		if own.Decision == Deny {
+		switch own.Decision {
+		case Deny:
 			return Verdict{Decision: Pass, Source: ByAgent, Reason: own.Reason, Part: own.Part, Span: own.Span}
-		} else if own.Decision == Ask {
+		case Ask:
 			withdraw(ByAgent, own.Reason)
 		}
 	}

@@ -50,7 +50,7 @@ func (b *Bridge) answer(ctx context.Context, s *shard, event adapter.Event, held
 
 	r.Request = wire.Request{
 		Origin: s.origin(event), Kind: event.Call.Kind, Tool: event.Call.Tool, Target: event.Call.Target(), Call: &r.event.Call, Tree: s.Tree,
-		CanStop: event.CanStop, CanAnswer: event.CanAnswer, OwnPrompt: s.agent.OwnPrompt && event.Stage == adapter.Request && event.Subagent == "",
+		CanStop: event.CanStop, OwnPrompt: s.agent.OwnPrompt && event.Stage == adapter.Request && event.Subagent == "",
 	}
 	r.reply = make(chan adapter.Reply, 1)
 	r.describe(verdict, offer(r, verdict, policy))

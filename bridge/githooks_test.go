@@ -12,10 +12,10 @@ import (
 
 const hook = ".git/hooks/pre-commit"
 
-func (r rig) run(script string) adapter.Reply {
+func (r rig) run(script string) {
 	r.send(adapter.PreTool, script)
 	r.Sh(script)
-	return r.send(adapter.PostTool, script).reply()
+	r.send(adapter.PostTool, script)
 }
 
 func TestAPlantedHookRaisesOneCard(t *testing.T) {

@@ -91,9 +91,9 @@ type ending struct {
 }
 
 // end ends a request, if nothing else has. The caller holds the lock.
-func (b *Bridge) end(r *request, e ending) bool {
+func (b *Bridge) end(r *request, e ending) {
 	if b.held[r.ID] != r {
-		return false
+		return
 	}
 	delete(b.held, r.ID)
 	for _, stop := range r.timers {
@@ -116,5 +116,4 @@ func (b *Bridge) end(r *request, e ending) bool {
 	if r.reply != nil {
 		r.reply <- e.reply
 	}
-	return true
 }

@@ -92,7 +92,7 @@ func (s *Store) EditRecord(root string, change func(*Record)) error {
 // Seen puts a gem among the recent ones.
 func (s *Store) Seen(root string) error {
 	if record, err := s.Record(root); err != nil || time.Since(record.LastSeen) < time.Minute {
-		return nil
+		return nil //nolint:nilerr // a broken file is among the policy's faults
 	}
 	return s.EditRecord(root, func(r *Record) { r.LastSeen = time.Now().UTC().Truncate(time.Second) })
 }

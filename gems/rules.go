@@ -105,7 +105,7 @@ func (s *Store) NoteUse(used []rules.Rule, now time.Time) error {
 		return now.Sub(rule.LastUsedAt) > time.Hour && slices.Contains(used, rule.Meaning())
 	}
 	if list, err := s.Rules(); err != nil || !slices.ContainsFunc(list, stale) {
-		return nil
+		return nil //nolint:nilerr // a broken file is among the policy's faults
 	}
 	return s.EditRules(func(list []rules.Rule) ([]rules.Rule, error) {
 		for i, rule := range list {

@@ -93,9 +93,10 @@ func (d *Desk) listen(wake chan<- struct{}, policyChanged *atomic.Bool) {
 		events, _ := d.bridge.Subscribe(true)
 		nudge()
 		for event := range events {
-			if event.Type == wire.Noticed {
+			switch event.Type {
+			case wire.Noticed:
 				kit.OnMain(func() { d.Say(card.Sentence(event.Text)) })
-			} else if event.Type == wire.PolicyChanged {
+			case wire.PolicyChanged:
 				policyChanged.Store(true)
 			}
 			if event.Type != wire.Decided && event.Type != wire.Reported {

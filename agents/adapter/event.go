@@ -44,7 +44,6 @@ type Event struct {
 
 	// What the agent takes in reply to this event.
 	CanStop     bool `json:"canStop,omitempty"`
-	CanAnswer   bool `json:"canAnswer,omitempty"`
 	TakesText   bool `json:"takesText,omitempty"`   // context for the model
 	ShowsNotice bool `json:"showsNotice,omitempty"` // a line for the user
 

@@ -88,7 +88,7 @@ func decode(data []byte, env adapter.Env) (adapter.Event, error) {
 		return adapter.Event{ShowsNotice: p.Foreign == ""}, err
 	}
 	event, err := p.ToEvent(tools(), env)
-	event.Began, event.Native, event.CanStop, event.CanAnswer = env.Get("CLAUDE_PROJECT_DIR"), p, true, event.Stage == adapter.Request
+	event.Began, event.Native, event.CanStop = env.Get("CLAUDE_PROJECT_DIR"), p, true
 	event.PID, _ = strconv.Atoi(env.Get("CLAUDE_PID"))
 	event.ShowsNotice = event.Stage != adapter.End
 	event.TakesText = slices.Contains([]adapter.Stage{adapter.Start, adapter.Prompt, adapter.PreTool, adapter.PostTool}, event.Stage)

@@ -62,9 +62,10 @@ func namedArguments(tokens []string) map[string][]string {
 	arguments, name, depth := map[string][]string{}, "", 0
 	for at := 0; at < len(tokens); at++ {
 		token := tokens[at]
-		if token == "(" || token == "[" {
+		switch token {
+		case "(", "[":
 			depth++
-		} else if token == ")" || token == "]" {
+		case ")", "]":
 			depth--
 		}
 		switch {

@@ -99,14 +99,14 @@ func splitList(values []string) (list []string) {
 func translate(action rules.Action, pattern string) []rules.Rule {
 	kind, argument, _ := strings.Cut(strings.TrimSuffix(pattern, ")"), "(")
 	rule := rules.Rule{Action: action, Tool: kind, Match: cmp.Or(argument, "*")}
-	switch {
-	case kind == "shell":
+	switch kind {
+	case "shell":
 		rule.Match = strings.TrimSuffix(rule.Match, ":*")
-	case kind == "write" || kind == "read":
+	case "write", "read":
 		if argument != "" && !filepath.IsAbs(argument) {
 			rule.Match = "**" + filepath.Join("/", argument)
 		}
-	case kind == "url":
+	case "url":
 		rule.Tool, rule.Match = "fetch", strings.TrimRight(rule.Match, "/")
 		parts := strings.SplitN(rule.Match, "://", 2)
 		host, _, hasPath := strings.Cut(parts[len(parts)-1], "/")

@@ -69,20 +69,20 @@ func (r *reader) substitution(node *syntax.CmdSubst, st state) {
 	r.statements(node.Stmts, st, input{})
 }
 
-// heredocText returns the text of a word that is exactly "$(cat <<'EOF' … EOF)".
-func heredocText(word *syntax.Word) (string, bool) {
+// isHeredocText reports whether a word is exactly "$(cat <<'EOF' … EOF)".
+func isHeredocText(word *syntax.Word) bool {
 	if len(word.Parts) != 1 {
-		return "", false
+		return false
 	}
 	quoted, ok := word.Parts[0].(*syntax.DblQuoted)
 	if !ok || len(quoted.Parts) != 1 {
-		return "", false
+		return false
 	}
 	substitution, ok := quoted.Parts[0].(*syntax.CmdSubst)
-	if !ok {
-		return "", false
+	if ok {
+		_, ok = catText(substitution)
 	}
-	return catText(substitution)
+	return ok
 }
 
 // catText returns the text of a substitution that only prints a heredoc with a quoted delimiter.
@@ -121,9 +121,10 @@ func endsEarly(body string, delimiter *syntax.Word) bool {
 	}
 	open := 0
 	for i, c := range body {
-		if c == '(' {
+		switch c {
+		case '(':
 			open++
-		} else if c == ')' {
+		case ')':
 			if open--; open < 0 {
 				return strings.ContainsAny(body[i:], "\"`$")
 			}

@@ -36,7 +36,7 @@ func git(c *call) {
 	switch {
 	case len(global.options) == 0:
 	case inTree && global.only("-C --no-pager -P"):
-		c.typed = append(c.Words[:1:1], global.operands...)
+		c.typed = slices.Concat(c.Words[:1], global.operands)
 	case c.stem > 0 && global.only("-C --no-pager -P"):
 		c.stem += len(c.Words) - 1 - len(global.operands)
 	default:

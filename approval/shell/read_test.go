@@ -38,7 +38,7 @@ func TestWordsSplitAsBashSplitsThem(t *testing.T) {
 		lines = append(lines, line+" end")
 	}
 	bash := exec.Command("bash", h.Write("~/words.sh", strings.Join(lines, "\nprintf '\\0'\n")))
-	bash.Dir, bash.Env = h.Gem, append(h.Env, "LC_COLLATE=C")
+	bash.Dir, bash.Env = h.Gem, h.Env
 	output, err := bash.Output()
 	require.NoError(t, err)
 	printed := strings.Split(string(output), "\x00")

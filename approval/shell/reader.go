@@ -162,10 +162,9 @@ func offsets(text string, node syntax.Node) (start, end int) {
 	return min(int(node.Pos().Offset()), end), end
 }
 
-func (r *reader) add(command *Command) *Command {
+func (r *reader) add(command *Command) {
 	r.spend(1)
 	r.script.Commands = append(r.script.Commands, command)
-	return command
 }
 
 // flag records a piece of syntax that has one effect.
@@ -180,7 +179,7 @@ func plainStatement(statement *syntax.Stmt) bool {
 		return false
 	}
 	for i, word := range call.Args {
-		if _, message := heredocText(word); !plainWord(word) && (!message || i != 3 || len(call.Args) != 4 || call.Args[1].Lit() != "commit" || call.Args[2].Lit() != "-m") {
+		if !plainWord(word) && (!isHeredocText(word) || i != 3 || len(call.Args) != 4 || call.Args[1].Lit() != "commit" || call.Args[2].Lit() != "-m") {
 			return false
 		}
 	}

@@ -49,7 +49,7 @@ func (r *reader) expand(word *syntax.Word, st state, dir string) []Word {
 	if text := word.Lit(); text != "" && !strings.ContainsAny(text, `\*?[{~`) {
 		return []Word{model.withText(text)}
 	}
-	_, model.heredoc = heredocText(word)
+	model.heredoc = isHeredocText(word)
 	config := &expand.Config{Env: environment(st, dir), GlobStar: true, ReadDir2: func(name string) ([]fs.DirEntry, error) {
 		entries, err := r.place.Disk.ReadDir(name)
 		r.spend(1 + len(entries)/4)
@@ -150,7 +150,7 @@ func variable(part *syntax.ParamExp, st state, dir string, quoted bool, word *Wo
 	}
 	bare := !part.Excl && !part.Length && part.Index == nil && part.Slice == nil && part.Repl == nil && part.Exp == nil
 	switch {
-	case part.Length || bare && strings.Contains("?$#!", name):
+	case part.Length || bare && among("? $ # !", name):
 		return "0" + Unknown
 	// Unquoted, bash would split and glob such a value and zsh would not.
 	case known && bare && (quoted || value != "" && !strings.ContainsAny(value, " \t\n*?[")):

@@ -81,7 +81,6 @@ type Request struct {
 	ForRun        []string     `json:"forRun,omitempty"`
 	LosesWork     bool         `json:"losesWork,omitempty"`
 	CanStop       bool         `json:"canStop,omitempty"`
-	CanAnswer     bool         `json:"canAnswer,omitempty"`
 	OwnPrompt     bool         `json:"ownPrompt,omitempty"`
 	WithLead      string       `json:"withLead,omitempty"` // the shard that is asked first; no card shows meanwhile
 

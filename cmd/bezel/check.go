@@ -108,7 +108,9 @@ func readPayload(lines *bufio.Reader) (payload []byte, err error) {
 	for more := true; more && err == nil; {
 		var part []byte
 		if part, more, err = lines.ReadLine(); len(payload) <= wire.MaxPayload {
-			payload = append(append(payload, part...), map[bool]string{false: "\n"}[more]...)
+			if payload = append(payload, part...); !more {
+				payload = append(payload, '\n')
+			}
 		}
 		more = more || bytes.HasPrefix(payload, []byte("{\n")) && (string(bytes.TrimSpace(part)) != "}" || !json.Valid(payload))
 	}
@@ -153,9 +155,10 @@ func (k checker) judge(shard gems.Shard, event adapter.Event) checkResult {
 	policy.Own = event.Own
 	verdict := policy.Judge(event.Call)
 	result := checkResult{verdict.Decision, verdict.Reason, verdict.Source, []rules.Rule{}, verdict.Part}
-	if verdict.Decision == approval.Pass {
+	switch verdict.Decision {
+	case approval.Pass:
 		result.Decision, result.Reason = approval.Ask, result.Reason+", so it is left to the agent"
-	} else if verdict.Decision == approval.Ask {
+	case approval.Ask:
 		result.Always = append(result.Always, policy.Offer(event.Call).Always...)
 	}
 	return result

@@ -87,9 +87,13 @@ func (c *cli) connect(agent adapter.Adapter, connect, dryRun bool) (changed bool
 	if err != nil {
 		return false, err
 	}
+	state := "disconnected"
+	if connect {
+		state = "connected"
+	}
 	for _, change := range changes {
 		if !dryRun {
-			say("%s is %s: %s", agent.Title, map[bool]string{true: "connected", false: "disconnected"}[connect], c.tilde(change.Path))
+			say("%s is %s: %s", agent.Title, state, c.tilde(change.Path))
 			continue
 		}
 		for line := range strings.Lines(udiff.Unified(change.Path, change.Path, string(change.Before), string(change.After))) {

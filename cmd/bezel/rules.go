@@ -153,7 +153,10 @@ func (c *cli) suggestRules(*cobra.Command, []string) error {
 	}
 	const none = "No rule would have saved more than one card."
 	return list(c, history.Suggest(c.store, entries), none, "CARDS GEM COMMAND", func(s history.Suggestion) []any {
-		command := "bezel rules add --gem" + map[bool]string{true: " --exact"}[s.Exact]
+		command := "bezel rules add --gem"
+		if s.Exact {
+			command += " --exact"
+		}
 		return []any{s.Saves, c.tilde(s.Gem), fmt.Sprintf("%s allow %s %s", command, shell.Quote(s.Tool), shell.Quote(s.Match))}
 	})
 }

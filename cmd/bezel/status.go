@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -48,8 +49,15 @@ func (c *cli) status() *cobra.Command {
 			if c.json {
 				return cmp.Or(printJSON(report), down)
 			}
-			say("bridge    %s", map[bool]string{true: "running", false: "not running"}[report.Running])
-			say("global    %s%s", report.Mode, map[bool]string{true: ", paused"}[report.Paused])
+			bridge, global := "running", string(report.Mode)
+			if !report.Running {
+				bridge = "not running"
+			}
+			if report.Paused {
+				global += ", paused"
+			}
+			say("bridge    %s", bridge)
+			say("global    %s", global)
 			say("here      %s, by the %s, in %s", policy.Mode, policy.Link, c.tilde(here.Root))
 			say("waiting   %d, from %d shards", report.Pending, report.Shards)
 			for _, d := range report.Denials {
@@ -91,7 +99,10 @@ func (c *cli) log() *cobra.Command {
 				return err
 			}
 			return list(c, entries, "Nothing has been decided yet.", "TIME ID GEM OUTCOME BY TOOL TARGET", func(e history.Entry) []any {
-				id := map[bool]any{true: "-", false: e.ID}[e.ID == 0]
+				id := "-"
+				if e.ID != 0 {
+					id = strconv.Itoa(e.ID)
+				}
 				return []any{e.Time.Local().Format("Jan 02 15:04:05"), id, filepath.Base(e.Gem), e.Outcome, cmp.Or(e.By, "-"), e.Tool, visible.Short(e.Target, 120) + "  (" + e.Reason + ")"}
 			})
 		},

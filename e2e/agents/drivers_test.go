@@ -56,7 +56,12 @@ func headless(h *scratch.Home, m *model.Model, line ...string) run {
 	return run{m, p, func() { p.Wait() }}
 }
 
-func pick[T any](first bool, a, b T) T { return map[bool]T{true: a, false: b}[first] }
+func pick[T any](first bool, a, b T) T {
+	if first {
+		return a
+	}
+	return b
+}
 
 func claude(h *scratch.Home, m *model.Model, loose bool, args ...string) run {
 	return headless(h, m, m.Claude(h, append([]string{"-p", "go", "--permission-mode", pick(loose, "bypassPermissions", "default")}, args...)...)...)
@@ -149,7 +154,10 @@ func copilot(h *scratch.Home, m *model.Model, loose bool, args ...string) run {
 
 // kimi is always loose with -p.
 func kimi(h *scratch.Home, m *model.Model, _ bool, _ ...string) run {
-	config := h.Read("~/.kimi-code/config.toml")
+	hooks := h.Read("~/.kimi-code/config.toml")
+	if strings.HasPrefix(hooks, "default_model") { // a second run
+		_, hooks, _ = strings.Cut(hooks, "200000\n")
+	}
 	h.Write("~/.kimi-code/config.toml", fmt.Sprintf(`default_model = "mock"
 [providers.mock]
 type = "openai"
@@ -159,6 +167,6 @@ api_key = "dummy"
 provider = "mock"
 model = "mock"
 max_context_size = 200000
-%s`, m.URL, config[strings.Index(config, "\n# Added by Bezel"):]))
+%s`, m.URL, hooks))
 	return headless(h, m, "kimi", "-p", "go")
 }

@@ -100,7 +100,11 @@ func (m *Model) ServeHTTP(out http.ResponseWriter, request *http.Request) {
 	case strings.HasSuffix(path, "/responses"):
 		m.responses(send, id, calls)
 	case strings.HasSuffix(path, "/chat/completions"):
-		completions(send, id, calls, map[bool]string{true: "Bash", false: "bash"}[strings.Contains(string(body), `"name":"Bash"`)])
+		shell := "bash"
+		if strings.Contains(string(body), `"name":"Bash"`) {
+			shell = "Bash"
+		}
+		completions(send, id, calls, shell)
 		fmt.Fprint(out, "data: [DONE]\n\n")
 	default:
 		http.NotFound(out, request)

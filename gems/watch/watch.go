@@ -90,7 +90,11 @@ func (w *Watcher) run(changed func()) {
 			if w.concerns(event.Name) {
 				still = time.After(settle)
 			}
-		case <-w.notify.Errors: // events were lost
+		case err := <-w.notify.Errors:
+			if err == nil { // it is closing
+				return
+			}
+			// Events were lost.
 			still = time.After(settle)
 		case <-still:
 			w.mu.Lock()

@@ -80,7 +80,7 @@ func (h *Home) Start(input, program string, args ...string) *Process {
 	if p.SysProcAttr, p.WaitDelay = (&syscall.SysProcAttr{Setpgid: true, Credential: h.User}), time.Second; input != "" {
 		p.Stdin = strings.NewReader(input)
 	}
-	require.NoError(h.T, p.Cmd.Start())
+	require.NoError(h.T, p.Start())
 	h.adopt(p)
 	return p
 }

@@ -75,11 +75,12 @@ func (c *Console) Run(ctx context.Context) error {
 	for err == nil {
 		select {
 		case event, open := <-events:
-			if !open {
+			switch {
+			case !open:
 				return unlessDone(ctx, errors.New("the bridge has stopped"))
-			} else if event.Type == wire.Noticed {
+			case event.Type == wire.Noticed:
 				c.say(event.Text)
-			} else if event.Type != wire.Decided {
+			case event.Type != wire.Decided:
 				err = c.update(false)
 			}
 		case typed, open := <-entries:
@@ -99,10 +100,10 @@ func (c *Console) Run(ctx context.Context) error {
 }
 
 func unlessDone(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
-		return nil
+	if ctx.Err() == nil {
+		return err
 	}
-	return err
+	return nil
 }
 
 func (c *Console) update(answered bool) error {
@@ -112,7 +113,11 @@ func (c *Console) update(answered bool) error {
 	}
 	for _, d := range state.Denials {
 		if !slices.ContainsFunc(c.state.Denials, func(old wire.Denial) bool { return old.ID == d.ID }) {
-			c.say(fmt.Sprintf("denied %s %s: %s", d.Tool, visible.Short(d.Target, 200), d.Reason) + map[bool]string{true: fmt.Sprintf(" (bezel retry %d)", d.ID)}[d.CanRetry])
+			line := fmt.Sprintf("denied %s %s: %s", d.Tool, visible.Short(d.Target, 200), d.Reason)
+			if d.CanRetry {
+				line += fmt.Sprintf(" (bezel retry %d)", d.ID)
+			}
+			c.say(line)
 		}
 	}
 	state.Requests = slices.DeleteFunc(state.Requests, func(r wire.Request) bool { return r.WithLead != "" })

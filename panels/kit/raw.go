@@ -20,9 +20,9 @@ const (
 	backgroundKey = "NSBackgroundColor"
 )
 
-// yes calls a method that returns BOOL. libffi writes a whole word for it, which would overrun a Go bool.
-func yes(object objc.IObject, selector string, args ...any) bool {
-	return objc.Call[uint64](object, objc.Sel(selector), args...)&0xff != 0
+// attempt calls a method that returns BOOL. libffi writes a whole word for it, which would overrun a Go bool.
+func attempt(object objc.IObject, selector string, args ...any) {
+	objc.Call[uint64](object, objc.Sel(selector), args...)
 }
 
 // Identify names a view, a window or a menu item for assistive tools.
@@ -41,12 +41,12 @@ func setDark(window objc.IObject) {
 }
 
 func cellOf(control objc.IObject) appkit.Cell {
-	return objc.Call[appkit.Cell](control, objc.Sel("cell"))
-} // NSControl
+	return objc.Call[appkit.Cell](control, objc.Sel("cell")) // NSControl
+}
 
 // HideFromDock makes the program a menu-bar app, as LSUIElement does for its bundle.
 func HideFromDock(app appkit.Application) {
-	yes(app, "setActivationPolicy:", appkit.ApplicationActivationPolicyAccessory) // NSApplication
+	attempt(app, "setActivationPolicy:", appkit.ApplicationActivationPolicyAccessory) // NSApplication
 }
 
 // OptionHeld reports whether Option was down at the click being handled, not whether it is down now.
@@ -58,7 +58,7 @@ func OptionHeld() bool {
 // Chime plays a quiet system sound.
 func Chime() {
 	if sound := appkit.Sound_SoundNamed("Tink"); !sound.IsNil() {
-		yes(sound, "play") // NSSound
+		attempt(sound, "play") // NSSound
 	}
 }
 

@@ -70,7 +70,11 @@ func (w *window) agentRow(page kit.Canvas, agent adapter.Adapter, y float64, det
 	return func() {
 		var err error
 		connected, err = setup.Connected(agent)
-		connect.SetTitle(map[bool]string{true: "Disconnect", false: "Connect"}[connected])
+		title := "Connect"
+		if connected {
+			title = "Disconnect"
+		}
+		connect.SetTitle(title)
 		switch {
 		case err != nil:
 			state.Set("has a broken file")

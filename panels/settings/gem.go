@@ -122,8 +122,12 @@ func (w *window) gemTrust(page kit.Canvas, root string) func(gems.Policy) {
 		var lines []string
 		shown = policy.Claims
 		for _, claim := range shown {
+			status := "not trusted  "
+			if claim.Trusted {
+				status = "trusted      "
+			}
 			for _, line := range claim.Lines() {
-				lines = append(lines, map[bool]string{true: "trusted      ", false: "not trusted  "}[claim.Trusted]+line)
+				lines = append(lines, status+line)
 			}
 		}
 		if len(lines) == 0 {

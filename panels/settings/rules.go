@@ -175,7 +175,10 @@ func (e *editor) selected() {
 	}
 	rule := e.draft.Rules[e.current()]
 	day := func(t time.Time, never string) string {
-		return map[bool]string{true: never, false: t.Local().Format("2 Jan 2006")}[t.IsZero()]
+		if t.IsZero() {
+			return never
+		}
+		return t.Local().Format("2 Jan 2006")
 	}
 	e.about.Set(fmt.Sprintf("Added by %s on %s; last used: %s.", cmp.Or(rule.AddedBy, "editing the file"), day(rule.AddedAt, "an unknown day"), day(rule.LastUsedAt, "never")))
 }

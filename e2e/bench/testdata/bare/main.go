@@ -1,4 +1,4 @@
-// Command bare shows one panel with one button: the least that a darwinkit app can cost.
+// Command bare is an app with a delegate, one panel and one button: the least that a darwinkit app costs.
 package main
 
 import (
@@ -13,15 +13,17 @@ func init() { runtime.LockOSThread() }
 
 func main() {
 	objc.WithAutoreleasePool(func() {
-		app := appkit.Application_SharedApplication()
-		frame := foundation.Rect{Size: foundation.Size{Width: 440, Height: 200}}
-		panel := appkit.NewPanelWithContentRectStyleMaskBackingDefer(frame, appkit.WindowStyleMaskBorderless, appkit.BackingStoreBuffered, false)
-		objc.Retain(&panel)
-		button := appkit.NewButtonWithFrame(frame)
-		button.SetTitle("allow")
-		panel.ContentView().AddSubview(button)
-		panel.OrderFrontRegardless()
+		app, delegate := appkit.Application_SharedApplication(), &appkit.ApplicationDelegate{}
+		delegate.SetApplicationDidFinishLaunching(func(foundation.Notification) {
+			frame := foundation.Rect{Size: foundation.Size{Width: 440, Height: 200}}
+			panel := appkit.NewPanelWithContentRectStyleMaskBackingDefer(frame, appkit.WindowStyleMaskBorderless, appkit.BackingStoreBuffered, false)
+			panel.Retain()
+			button := appkit.NewButtonWithFrame(frame)
+			button.SetTitle("allow")
+			panel.ContentView().AddSubview(button)
+			panel.OrderFrontRegardless()
+		})
+		app.SetDelegate(delegate)
 		app.Run()
-		runtime.KeepAlive(&panel)
 	})
 }
