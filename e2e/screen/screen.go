@@ -129,14 +129,15 @@ func (s *Screen) Gone(id string) {
 	s.Await("the end of "+id, func() bool { return !s.Shows(id) })
 }
 
-// Until waits for a view that passes a test. Its name is its id or, for a tab or a row, some of its text. Any window will do for "".
+// Until waits for a view that passes a test. Its name is its id or, for a tab or a row, some of its text.
+// With no window named, any view with that id will do.
 func (s *Screen) Until(window, name string, test func(View) bool) (found View) {
 	s.T.Helper()
 	s.Await(fmt.Sprintf("%q in %q", name, window), func() bool {
 		return slices.ContainsFunc(s.Windows(), func(w Window) bool {
 			return (window == "" || w.ID == window) && slices.ContainsFunc(w.Views, func(v View) bool {
 				found = v
-				return (v.ID == name || (v.Class == "Tab" || v.Class == "TableRow") && strings.Contains(v.Text, name)) && test(v)
+				return (v.ID == name || window != "" && (v.Class == "Tab" || v.Class == "TableRow") && strings.Contains(v.Text, name)) && test(v)
 			})
 		})
 	})
