@@ -4,6 +4,7 @@ package kit
 
 import (
 	"slices"
+	"sort"
 	"strconv"
 
 	"github.com/progrium/darwinkit/macos/appkit"
@@ -28,7 +29,8 @@ type Table struct {
 // source is a table's data source. The embedded nil object answers no for every other method.
 type source struct {
 	appkit.TableViewDataSourceObject
-	rows [][]string
+	rows  [][]string
+	cells []appkit.TextFieldCell // each is kept by its column
 }
 
 func (s *source) HasNumberOfRowsInTableView() bool               { return true }
@@ -38,10 +40,20 @@ func (s *source) HasTableViewObjectValueForTableColumnRow() bool { return true }
 func (s *source) TableViewObjectValueForTableColumnRow(_ appkit.TableView, column appkit.TableColumn, row int) objc.Object {
 	text := ""
 	if at, _ := strconv.Atoi(string(column.Identifier())); row < len(s.rows) {
-		const character = 6.3 // points, on average
-		text = visible.Short(s.rows[row][at], max(int(column.Width()/character), 6))
+		text = fit(s.rows[row][at], s.cells[at], column.Width())
 	}
 	return foundation.String_StringWithString(text).Object
+}
+
+// fit drops as much of the middle of a text as it takes for a cell to show both its ends.
+func fit(text string, cell appkit.TextFieldCell, width float64) string {
+	const fewest, narrowest = 3, 3 // characters; points to a character
+	width -= 10                    // a table insets its cells' text
+	spare := sort.Search(int(width/narrowest), func(n int) bool {
+		cell.SetStringValue(visible.Short(text, fewest+n+1))
+		return cell.CellSize().Width > width
+	})
+	return visible.Short(text, fewest+spare)
 }
 
 // Table adds a table, and calls selected when its selection changes.
@@ -56,6 +68,7 @@ func (c Canvas) Table(id, says string, frame foundation.Rect, selected func(), c
 		cell.SetFont(appkit.Font_SystemFontOfSize(12))
 		truncate(cell, appkit.LineBreakByTruncatingTail)
 		setDataCell(added, cell)
+		table.source.cells = append(table.source.cells, cell)
 		table.view.AddTableColumn(added)
 	}
 	table.view.SetStyle(appkit.TableViewStylePlain)

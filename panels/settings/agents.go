@@ -41,7 +41,10 @@ func (w *window) agentRow(page kit.Canvas, agent adapter.Adapter, y float64, det
 			if len(report.Findings) > 0 {
 				lines = []string{strings.TrimSpace(agent.Title + " " + report.Version)}
 			}
-			kit.OnMain(func() { details.Set(strings.Join(append(lines, report.Lines()...), "\n")) })
+			for _, line := range report.Lines() {
+				lines = append(lines, strings.TrimSpace(line))
+			}
+			kit.OnMain(func() { details.Set(strings.Join(lines, "\n\n")) })
 		}()
 	}
 	page.Button("check-"+agent.Name, "Check", "Check the connection of "+agent.Title, kit.At(left+pageWidth-206, y-7, 90, 32), examine)
