@@ -127,7 +127,11 @@ func Read(dir string, limit int) ([]Entry, error) {
 		if err != nil {
 			return nil, err
 		}
-		for data = textfile.Decode(data); len(data) > 0 && (limit <= 0 || len(entries) < limit); {
+		data = textfile.Decode(data)
+		if limit <= 0 {
+			entries = slices.Grow(entries, bytes.Count(data, []byte{'\n'}))
+		}
+		for len(data) > 0 && (limit <= 0 || len(entries) < limit) {
 			at := bytes.LastIndexByte(data, '\n')
 			var entry Entry
 			if json.Unmarshal(data[at+1:], &entry) == nil {

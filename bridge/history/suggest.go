@@ -56,8 +56,9 @@ func Suggest(store *gems.Store, entries []Entry) []Suggestion {
 // best returns the rule that is the only one still missing from the most cards.
 func best(cards [][]rules.Rule, settled map[rules.Rule]bool) (top Suggestion) {
 	counts := map[rules.Rule]int{}
+	var missing []rules.Rule
 	for _, needs := range cards {
-		missing := slices.DeleteFunc(slices.Clone(needs), func(rule rules.Rule) bool { return settled[rule] })
+		missing = slices.DeleteFunc(append(missing[:0], needs...), func(rule rules.Rule) bool { return settled[rule] })
 		if len(missing) != 1 {
 			continue
 		}
