@@ -94,8 +94,8 @@ func (l *line) command(c *shell.Command) bool {
 	// An exact rule for less than the line holds only where its words fix all that happens, and only in the tree.
 	fixed := c.Source != "" && l.place.InTree(c.Dir)
 	lift := lifts{any: len(p.ruling.allows) > 0, exact: wholeLine.any(isExact) || fixed && p.ruling.any(isExact)}
-	if hidden := l.mayHide(c); hidden != nil && p.ruling.stop == nil && !lift.exact {
-		add(Verdict{Decision: Ask, Source: hidden.tier.Source, Part: p.name, Reason: quote(p.name) + " may hide something that " + hidden.String() + " covers"})
+	if p.ruling.stop == nil && !lift.exact {
+		add(l.doubt(c, p.name))
 	}
 	for _, effect := range c.Effects {
 		switch {
@@ -130,13 +130,6 @@ func (l *line) command(c *shell.Command) bool {
 	add(verdict)
 	l.remedy(verdict, p, l.commandRule(c, p.trips))
 	return true
-}
-
-// mayHide returns a deny or ask rule that the unseen part of a command could fall under.
-func (l *line) mayHide(c *shell.Command) *hit {
-	return l.consult(func(m *rules.Matcher) bool {
-		return m.Action != rules.Allow && l.concerns(m) && m.MayCover(c)
-	}).stop
 }
 
 func (l *line) readOnlyShell() bool {

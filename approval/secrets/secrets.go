@@ -46,6 +46,8 @@ var likely = sync.OnceValue(func() []shape {
 		newShape("--passw --token --secret --api", `(?i)--(?:password|token|secret|api-?key)\s+`+value),
 		newShape("bearer authorization", `(?i)(?:bearer|authorization:\s*(?:basic|token))\s+([\w.~+/=-]{6,})`),
 		newShape("curl", `\s(?:-u|--user)[ =]?["']?[^\s:"']+:([^\s"'$]+)`),
+		newShape("login upload", `(?:\s(?:login|upload)\s(?:[^;&|\n]*\s)?-p\s+|cargo\s+login\s+(?:--registry[ =]\S+\s+)?)`+value),
+		newShape("config", `(?i)config(?:ure)?\s+(?:set\s+)?\S*(?:token|password|secret|api[_-]?key)\S*[ \t]+`+value),
 		newShape("mysql sshpass redis-cli", `(?:redis-cli\s(?:.*\s)?-a\s+|mysql\w*\s(?:.*\s)?-p|sshpass\s+-p\s*)`+value),
 	}
 })

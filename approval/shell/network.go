@@ -2,6 +2,7 @@ package shell
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -43,6 +44,11 @@ func download(c *call) {
 			name, _, _ := strings.Cut(address.Text, "?")
 			c.touch(Writes, Word{Text: path.Join(append(texts(c.args.values("--output-dir -P --directory-prefix")), path.Base(name))...)})
 		}
+	}
+	reads := !slices.ContainsFunc(c.args.values("-X --request --method"), func(method Word) bool { return !among("GET HEAD", method.Text) }) &&
+		(c.args.has("-G --get") || !c.args.has("-d -F --data --data-raw --data-binary --data-urlencode --data-ascii --json --form --upload-file --post-data --post-file"))
+	if !reads && slices.ContainsFunc(c.Effects, func(e Effect) bool { return e.Kind == Contacts && e.Text == "api.github.com" }) {
+		c.flag(Remote, "changes something on GitHub")
 	}
 	for _, body := range c.args.values("-d -F -H -b -w --write-out --data-ascii --data --data-binary --data-urlencode --json --form --header --cookie") {
 		if name, file, ok := strings.Cut(strings.Replace(body.Text, "=<", "=@", 1), "@"); ok && !strings.ContainsAny(name, " :{\"") {

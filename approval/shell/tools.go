@@ -34,8 +34,9 @@ func tools() map[string]entry {
 		"aws":                    {then: printsSecret("get-login-password get-session-token get-secret-value export-credentials get get-token")},
 		"gcloud az":              {then: printsSecret("print-access-token print-identity-token get-access-token")},
 		"op pass vault":          {then: printsSecret("read get show lookup")},
-		"kubectl":                {then: printsSecret("secret secrets view token")},
-		"gpg":                    {then: printsSecret("--export-secret-keys --export-secret-subkeys")},
+		"kubectl":                {then: kubectl},
+		"terraform tofu terragrunt pulumi cdk helm": {then: infrastructure},
+		"gpg": {then: printsSecret("--export-secret-keys --export-secret-subkeys")},
 	}
 }
 
@@ -77,6 +78,15 @@ func formatter(c *call) {
 	c.touch(Reads, c.args.operands...)
 }
 
+// Rewrites reports whether the command looks like a formatter at work, which changes the files that it names.
+func (c *Command) Rewrites() bool {
+	has := func(list string) bool {
+		return slices.ContainsFunc(c.Words, func(w Word) bool { return among(list, w.Text) })
+	}
+	return len(c.Words) > 0 && !has("--check --diff") &&
+		(among("black isort rustfmt", programName(c.Words[0])) || has("-w -i --write --fix --in-place --autocorrect format fmt fix"))
+}
+
 // isSubcommand tells "test:unit" from an option or a file's name.
 func (c *call) isSubcommand(word Word) bool {
 	text := word.Text
@@ -93,6 +103,22 @@ func printsSecret(verbs string) func(*call) {
 		if slices.ContainsFunc(c.Words[1:], func(w Word) bool { return among(verbs, w.Text) }) {
 			c.flag(ReadsSecret, "prints a stored secret")
 		}
+	}
+}
+
+func kubectl(c *call) {
+	printsSecret("secret secrets view token")(c)
+	c.flagInfrastructure()
+}
+
+func infrastructure(c *call) {
+	unknownProgram(c)
+	c.flagInfrastructure()
+}
+
+func (c *call) flagInfrastructure() {
+	if slices.ContainsFunc(c.Words, func(w Word) bool { return among("apply up deploy destroy delete drain uninstall", w.Text) }) {
+		c.flag(Remote, "changes what is deployed")
 	}
 }
 
@@ -120,7 +146,9 @@ func interpreter(inline string) func(*call) {
 		default:
 			c.touch(Reads, operands[0])
 			c.guess(operands[1:]...)
-			c.stem = len(c.Words) - len(operands) + 1
+			if c.stem = len(c.Words) - len(operands) + 1; len(operands) > 1 && c.isSubcommand(operands[1]) { // manage.py migrate
+				c.stem++
+			}
 		}
 	}
 }

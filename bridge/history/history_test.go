@@ -18,6 +18,8 @@ func TestSecretsAreRedacted(t *testing.T) {
 	lines := []string{
 		"git clone https://me:%s@example.com/a", "curl -H 'Authorization: Bearer %s' x", "API_KEY=%s make", "gh auth login <<< ghp_%s", "deploy --password %s",
 		`{"api_key": "%s"}`, "mysql -u root -p%s", "curl -u me:%s x", strings.Repeat("a", 1990) + " sk-%s",
+		"twine upload -p %s dist/a", "docker login -u me -p %s", "cargo login %s", "npm config set //example.com/:_authToken %s",
+		"aws configure set aws_secret_access_key %s",
 	}
 	for _, line := range lines {
 		line = strings.Replace(line, "%s", secret, 1)
