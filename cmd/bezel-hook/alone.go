@@ -19,15 +19,18 @@ func (h *hook) alone(cause error) adapter.Reply {
 	if !h.event.Asks() && h.event.Stage != adapter.Start {
 		return adapter.Reply{}
 	}
-	reply := h.stepAside(cause)
-	if !h.event.Asks() {
-		return reply
-	}
 	store := gems.At(h.dir, h.env.Home)
 	shard := gems.Shard{Gem: store.Find(cmp.Or(h.event.Began, h.event.Dir)), Dir: h.event.Dir}
 	shard.Override, _ = approval.ParseMode(os.Getenv(wire.OverrideVariable))
 	shard.Default, _ = approval.ParseMode(os.Getenv(wire.DefaultVariable))
 	policy := store.Policy(shard)
+	if policy.Fault != "" {
+		cause = fmt.Errorf("%w; and deny rules may be missing, since %s", cause, policy.Fault)
+	}
+	reply := h.stepAside(cause)
+	if !h.event.Asks() {
+		return reply
+	}
 	policy.WatchEveryCall = false
 	if verdict := policy.Gate(h.event.Call); verdict.Decision == approval.Deny {
 		reply.Decision, reply.Reason = approval.Deny, "Bezel denied this call: "+verdict.Reason+"."

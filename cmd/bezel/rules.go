@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -60,9 +61,12 @@ func (c *cli) addRule() *cobra.Command {
 	var rule rules.Rule
 	var here bool
 	command := &cobra.Command{
-		Use: "add allow|ask|deny TOOL PATTERN", Short: "Add a rule: a deny or ask first, an allow last", Args: cobra.ExactArgs(3),
+		Use: "add allow|ask|deny TOOL PATTERN", Short: "Add a rule: a deny or ask first, an allow last", Args: cobra.MinimumNArgs(3),
 		Example: "  bezel rules add allow shell 'npm test' --gem\n  bezel rules add deny write 'src/secret/**'",
 		RunE: func(_ *cobra.Command, args []string) error {
+			if len(args) > 3 {
+				return usageError{fmt.Errorf("put the pattern in quotes: %s", shell.Quote(strings.Join(args[2:], " ")))}
+			}
 			rule.Action, rule.Tool, rule.Match = rules.Action(args[0]), args[1], args[2]
 			if err := rule.Validate(); err != nil || rule.Match == "" {
 				return usageError{cmp.Or(err, errors.New("an empty pattern matches nothing"))}
@@ -80,6 +84,12 @@ func (c *cli) addRule() *cobra.Command {
 			all, _ := c.store.Rules() // it has just been written
 			if at := rules.Index(all, rule); at >= 0 && rules.Review(all)[at].Text != "" {
 				warn(rules.Review(all)[at].Text)
+			}
+			if rule.Kind() == "" && !strings.HasPrefix(rule.Tool, "mcp_") {
+				warn(rule.Tool + " is not a kind of call, such as shell, read or write, so the rule holds only for an agent's tool of that name")
+			}
+			if stem, ok := strings.CutSuffix(rule.Match, ":*"); ok {
+				warn("the colon is part of the pattern; for any further arguments, write just " + shell.Quote(stem))
 			}
 			return c.done("Added %s.", rule)
 		},

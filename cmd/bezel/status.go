@@ -59,7 +59,8 @@ func (c *cli) status() *cobra.Command {
 			say("bridge    %s", bridge)
 			say("global    %s", global)
 			say("here      %s, by the %s, in %s", policy.Mode, policy.Link, c.tilde(here.Root))
-			say("waiting   %d, from %d shards", report.Pending, report.Shards)
+			say("shards    %d", report.Shards)
+			say("waiting   %d", report.Pending)
 			for _, d := range report.Denials {
 				say("denial    %d: %s %s: %s", d.ID, d.Tool, visible.Short(d.Target, 200), d.Reason)
 			}

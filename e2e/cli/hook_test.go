@@ -41,6 +41,8 @@ func TestWithNoBridgeOnlyDenyRulesHold(t *testing.T) {
 	assert.Contains(t, first.JSON("systemMessage"), "stopped watching")
 	assert.Empty(t, second.Text(), "the user is not told again at once")
 	assert.Equal(t, "deny", ask(h, "env git 'push'").Decision("behavior"))
+	h.Write(h.Store.RulesFile, "{oops")
+	steppedAside(t, ask(h, "git push").Wait(), "rules.json: line 1")
 }
 
 func TestABridgeThatEndsMidRequestDecidesNothing(t *testing.T) {

@@ -26,7 +26,7 @@ func TestWatchKeys(t *testing.T) {
 		terminal.Expect("0 waiting")
 		return hook
 	}
-	assert.Equal(t, "allow", answer("make one", "q\ry\r").Decision("behavior"), "a stray key is no denial")
+	assert.Equal(t, "allow", answer("make one", "q\rOK\ry\r").Decision("behavior"), "neither a stray key nor consent is a denial")
 	assert.Equal(t, "deny", answer("make one", "n\r").Decision("behavior"))
 	assert.Equal(t, "you need a test first", answer("make one", "you need a test first\r").Decision("message"))
 	for key, want := range map[string][2]string{"a": {"make run", "allow"}, "!": {"make always", "allow"}, "x": {"make never", "deny"}} {

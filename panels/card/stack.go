@@ -105,5 +105,5 @@ func Left(batch wire.Batch) string {
 	if batch.Left == 0 {
 		return ""
 	}
-	return fmt.Sprintf("Allowed %d, and left %d: plans, questions and calls that would lose work need an answer of their own.", batch.Allowed, batch.Left)
+	return fmt.Sprintf("Allowed %d, and left %d: plans, questions, trust, git hooks and lost work each need an answer.", batch.Allowed, batch.Left)
 }
