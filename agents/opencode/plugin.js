@@ -1,10 +1,12 @@
 // Bezel's plugin for opencode. It passes events to the hook and does as the hook answers; it holds no policy.
 // "bezel uninstall opencode" removes it.
 import { spawn } from "node:child_process"
+import { setTimeout as sleep } from "node:timers/promises"
 
 const hook = "bezel-hook"
 // Under --auto opencode answers its own request within about a tenth of a second.
 const graceMilliseconds = 200
+const abortMilliseconds = 2000
 
 export const Bezel = async ({ client, directory, worktree }) => {
   const parents = new Map() // session → the session that started it
@@ -62,13 +64,14 @@ export const Bezel = async ({ client, directory, worktree }) => {
     const { id, sessionID: session, tool } = event.properties
     if (open.has(id)) return
     open.set(id, { session })
-    await new Promise((resolve) => setTimeout(resolve, graceMilliseconds))
+    await sleep(graceMilliseconds)
     if (!open.has(id)) return
     const answer = await send(session, { ...event, ...calls.get(tool?.callID) }, id)
     if (!open.has(id) || !answer.reply) return
     if (answer.reply === "once" || answer.abort) {
       open.delete(id)
-      await reply(id, session, { reply: answer.reply, message: answer.message })
+      // A stop carries no message: with one, the model would go on until the abort arrived.
+      await reply(id, session, { reply: answer.reply })
       if (answer.abort) return abort(session)
     } else {
       open.get(id).rejection = answer.message
@@ -107,7 +110,8 @@ export const Bezel = async ({ client, directory, worktree }) => {
       const call = { input, output: { args } }
       calls.set(input.callID, call)
       const answer = await send(input.sessionID, { type: "tool.execute.before", ...call })
-      if (answer.abort) abort(input.sessionID)
+      // The abort must land before the model hears of the error, but it may itself be waiting for this call to end.
+      if (answer.abort) await Promise.race([abort(input.sessionID), sleep(abortMilliseconds)])
       if (answer.withdrawn) throw new Error("The call was interrupted.")
       if (answer.reply === "reject") throw new Error(answer.message)
     },

@@ -102,6 +102,21 @@ func TestStopDoesWhatTheTableSays(t *testing.T) {
 	})
 }
 
+func TestStopAtThePreToolEvent(t *testing.T) {
+	for _, agent := range []string{"claude", "opencode"} {
+		t.Run(agent, func(t *testing.T) {
+			h := connected(t, agent)
+			h.Bezel("pause")
+			h.Serve()
+			r := start(h, agent, true, model.Commands("touch stopped"))
+			h.Bezel("deny", next(h, "touch stopped").ID, "--stop")
+			r.wait()
+			assert.False(t, h.Exists("stopped"))
+			assert.Equal(t, 1, r.Turns())
+		})
+	}
+}
+
 func TestAnAskRuleGivesOneCard(t *testing.T) {
 	eachAgent(t, func(t *testing.T, h *scratch.Home, agent string) {
 		h.Bezel("rules", "add", "ask", "shell", "touch")

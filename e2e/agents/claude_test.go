@@ -41,17 +41,6 @@ func TestClaudesOwnAskRuleIsNotOverridden(t *testing.T) {
 	assert.True(t, h.Exists("made"))
 }
 
-func TestStopAtClaudesPreToolEvent(t *testing.T) {
-	h := connected(t, "claude")
-	h.Bezel("pause")
-	h.Serve()
-	r := start(h, "claude", true, model.Commands("touch stopped"))
-	h.Bezel("deny", next(h, "touch stopped").ID, "--stop")
-	r.wait()
-	assert.False(t, h.Exists("stopped"))
-	assert.Equal(t, 1, r.Turns())
-}
-
 func TestClaudeCannotApproveItself(t *testing.T) {
 	h := connected(t, "claude")
 	h.Serve()
