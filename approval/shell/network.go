@@ -45,9 +45,7 @@ func download(c *call) {
 			c.touch(Writes, Word{Text: path.Join(append(texts(c.args.values("--output-dir -P --directory-prefix")), path.Base(name))...)})
 		}
 	}
-	reads := !slices.ContainsFunc(c.args.values("-X --request --method"), func(method Word) bool { return !among("GET HEAD", method.Text) }) &&
-		(c.args.has("-G --get") || !c.args.has("-d -F --data --data-raw --data-binary --data-urlencode --data-ascii --json --form --upload-file --post-data --post-file"))
-	if !reads && slices.ContainsFunc(c.Effects, func(e Effect) bool { return e.Kind == Contacts && e.Text == "api.github.com" }) {
+	if sends(c) && slices.ContainsFunc(c.Effects, func(e Effect) bool { return e.Kind == Contacts && e.Text == "api.github.com" }) {
 		c.flag(Remote, "changes something on GitHub")
 	}
 	for _, body := range c.args.values("-d -F -H -b -w --write-out --data-ascii --data --data-binary --data-urlencode --json --form --header --cookie") {
@@ -56,6 +54,13 @@ func download(c *call) {
 			c.touch(Reads, body.withText(file))
 		}
 	}
+}
+
+// sends reports whether curl or wget would do more than fetch.
+func sends(c *call) bool {
+	const bodies = "-d -F --data --data-raw --data-binary --data-urlencode --data-ascii --json --form --upload-file --post-data --post-file"
+	return slices.ContainsFunc(c.args.values("-X --request --method"), func(method Word) bool { return !among("GET HEAD", method.Text) }) ||
+		c.args.has(bodies) && !c.args.has("-G --get")
 }
 
 func httpie(c *call) {

@@ -176,9 +176,7 @@ func printenv(c *call) {
 
 // listsFiles reports whether a command prints only names of files that it found, none singled out as a credential.
 func listsFiles(command *Command) bool {
-	has := func(list string) bool {
-		return slices.ContainsFunc(command.Words, func(w Word) bool { return among(list, w.Text) })
-	}
+	has := func(list string) bool { return anyAmong(list, command.Words) }
 	if command.Class != ReadOnly || slices.ContainsFunc(command.Words[1:], func(w Word) bool { return paths.AimedAtCredential(w.Text) }) {
 		return false
 	}

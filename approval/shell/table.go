@@ -47,7 +47,7 @@ var programs func() map[string]entry
 func init() {
 	programs = sync.OnceValue(func() map[string]entry {
 		table := map[string]entry{}
-		for _, rows := range []map[string]entry{readers(), changers(), builtins(), wrappers(), tools(), networkers()} {
+		for _, rows := range []map[string]entry{readers(), changers(), builtins(), wrappers(), tools(), services(), networkers()} {
 			for names, row := range rows {
 				for name := range strings.FieldsSeq(names) {
 					table[name] = row

@@ -30,13 +30,6 @@ func tools() map[string]entry {
 			routine: true, then: guessOperands},
 		"apply_patch applypatch": {then: applyPatch},
 		"ps pgrep lsof":          {routine: true},
-		"security":               {then: printsSecret("find-generic-password find-internet-password dump-keychain export")},
-		"aws":                    {then: printsSecret("get-login-password get-session-token get-secret-value export-credentials get get-token")},
-		"gcloud az":              {then: printsSecret("print-access-token print-identity-token get-access-token")},
-		"op pass vault":          {then: printsSecret("read get show lookup")},
-		"kubectl":                {then: kubectl},
-		"terraform tofu terragrunt pulumi cdk helm": {then: infrastructure},
-		"gpg": {then: printsSecret("--export-secret-keys --export-secret-subkeys")},
 	}
 }
 
@@ -80,11 +73,8 @@ func formatter(c *call) {
 
 // Rewrites reports whether the command looks like a formatter at work, which changes the files that it names.
 func (c *Command) Rewrites() bool {
-	has := func(list string) bool {
-		return slices.ContainsFunc(c.Words, func(w Word) bool { return among(list, w.Text) })
-	}
-	return len(c.Words) > 0 && !has("--check --diff") &&
-		(among("black isort rustfmt", programName(c.Words[0])) || has("-w -i --write --fix --in-place --autocorrect format fmt fix"))
+	return len(c.Words) > 0 && !anyAmong("--check --diff", c.Words) &&
+		(among("black isort rustfmt", programName(c.Words[0])) || anyAmong("-w -i --write --fix --in-place --autocorrect format fmt fix", c.Words))
 }
 
 // isSubcommand tells "test:unit" from an option or a file's name.
@@ -95,31 +85,6 @@ func (c *call) isSubcommand(word Word) bool {
 	}
 	info, err := c.r.place.Disk.Stat(c.dir() + "/" + text)
 	return disk.Missing(err) || err == nil && info.IsDir()
-}
-
-func printsSecret(verbs string) func(*call) {
-	return func(c *call) {
-		c.guess(c.Words[1:]...)
-		if slices.ContainsFunc(c.Words[1:], func(w Word) bool { return among(verbs, w.Text) }) {
-			c.flag(ReadsSecret, "prints a stored secret")
-		}
-	}
-}
-
-func kubectl(c *call) {
-	printsSecret("secret secrets view token")(c)
-	c.flagInfrastructure()
-}
-
-func infrastructure(c *call) {
-	unknownProgram(c)
-	c.flagInfrastructure()
-}
-
-func (c *call) flagInfrastructure() {
-	if slices.ContainsFunc(c.Words, func(w Word) bool { return among("apply up deploy destroy delete drain uninstall", w.Text) }) {
-		c.flag(Remote, "changes what is deployed")
-	}
 }
 
 // interpreter reads a language's command line. Its code is not read: a rule may name a script or a module, never the bare program.
@@ -239,9 +204,7 @@ func runner(c *call, before, after []Word) {
 
 func container(c *call) {
 	unknownProgram(c)
-	has := func(list string) bool {
-		return slices.ContainsFunc(c.args.operands[:min(2, len(c.args.operands))], func(w Word) bool { return among(list, w.Text) })
-	}
+	has := func(list string) bool { return anyAmong(list, c.args.operands[:min(2, len(c.args.operands))]) }
 	switch {
 	case has("prune") || has("volume") && has("rm") || has("down") && c.args.has("-v --volumes"):
 		c.flag(LosesWork, "deletes containers' data")

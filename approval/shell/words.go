@@ -199,3 +199,8 @@ func among(list, name string) bool {
 	}
 	return false
 }
+
+// anyAmong reports whether one of the words is in such a list.
+func anyAmong(list string, words []Word) bool {
+	return slices.ContainsFunc(words, func(w Word) bool { return among(list, w.Text) })
+}
