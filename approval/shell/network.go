@@ -60,7 +60,7 @@ func download(c *call) {
 func sends(c *call) bool {
 	const bodies = "-d -F --data --data-raw --data-binary --data-urlencode --data-ascii --json --form --upload-file --post-data --post-file"
 	return slices.ContainsFunc(c.args.values("-X --request --method"), func(method Word) bool { return !among("GET HEAD", method.Text) }) ||
-		c.args.has(bodies) && !c.args.has("-G --get")
+		c.args.has(bodies) && !c.args.has("-G --get") || c.name == "curl" && c.args.has("-T") // to wget, -T is a timeout
 }
 
 func httpie(c *call) {
