@@ -63,7 +63,7 @@ func (d *Desk) barSheet(offer card.Offer) *sheet {
 	s := newSheet("allow-all", offer)
 	s.height = (barHeight - 32) / 2
 	if offer.Button != "" {
-		says := "allow the cards that are showing, but for plans, questions and calls that would lose work"
+		says := "allow the cards that are showing, but for plans, questions, trust, git hooks and calls that would lose work"
 		s.button(card.Button{ID: "allow-all", Title: offer.Button, Says: says}, 0, 140, func() {
 			s.sent = true
 			s.enable()
