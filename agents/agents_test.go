@@ -15,7 +15,7 @@ import (
 	"bezel/agents"
 	"bezel/agents/adapter"
 	"bezel/approval"
-	"bezel/internal/scratch"
+	"bezel/e2e/scratch"
 )
 
 func decode(h *scratch.Home, name, payload string) (adapter.Event, error) {

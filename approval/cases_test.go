@@ -14,8 +14,8 @@ import (
 	"bezel/agents/adapter"
 	"bezel/approval"
 	"bezel/approval/rules"
+	"bezel/e2e/scratch"
 	"bezel/gems"
-	"bezel/internal/scratch"
 )
 
 func read(t *testing.T, name string) string {

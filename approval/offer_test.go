@@ -8,7 +8,7 @@ import (
 
 	"bezel/approval"
 	"bezel/approval/rules"
-	"bezel/internal/scratch"
+	"bezel/e2e/scratch"
 )
 
 func TestAlways(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 	"bezel/approval"
 	"bezel/approval/rules"
 	"bezel/approval/shell"
-	"bezel/internal/scratch"
+	"bezel/e2e/scratch"
 )
 
 // TestMain seeds the properties. For a longer search, pass -rapid.seed=0 -rapid.checks=100000.

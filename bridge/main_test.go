@@ -12,7 +12,7 @@ import (
 	"bezel/approval"
 	"bezel/bridge"
 	"bezel/bridge/wire"
-	"bezel/internal/scratch"
+	"bezel/e2e/scratch"
 )
 
 // clock moves only when a test moves it.

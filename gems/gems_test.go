@@ -11,8 +11,8 @@ import (
 
 	"bezel/approval"
 	"bezel/approval/rules"
+	"bezel/e2e/scratch"
 	"bezel/gems"
-	"bezel/internal/scratch"
 )
 
 const project = ".crystl/project.json"

@@ -12,7 +12,7 @@ import (
 
 	"bezel/agents"
 	"bezel/agents/adapter"
-	"bezel/internal/scratch"
+	"bezel/e2e/scratch"
 )
 
 func TestMain(m *testing.M) { scratch.Main(m) }

@@ -14,8 +14,8 @@ import (
 
 	"bezel/agents/adapter"
 	"bezel/bridge/client"
+	"bezel/cmd/bezel/tour"
 	"bezel/internal/textfile"
-	"bezel/internal/tour"
 )
 
 const checklist = `Confirm by eye:

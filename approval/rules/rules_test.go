@@ -11,7 +11,7 @@ import (
 
 	"bezel/approval/rules"
 	"bezel/approval/shell"
-	"bezel/internal/scratch"
+	"bezel/e2e/scratch"
 )
 
 // list reads "ACTION TOOL PATTERN | …".

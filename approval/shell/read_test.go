@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"bezel/approval/shell"
-	"bezel/internal/scratch"
+	"bezel/e2e/scratch"
 )
 
 func reader(h *scratch.Home) func(line string) *shell.Script {

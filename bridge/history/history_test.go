@@ -10,7 +10,7 @@ import (
 	"bezel/approval"
 	"bezel/approval/rules"
 	"bezel/bridge/history"
-	"bezel/internal/scratch"
+	"bezel/e2e/scratch"
 )
 
 func TestSecretsAreRedacted(t *testing.T) {

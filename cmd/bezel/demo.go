@@ -17,7 +17,7 @@ import (
 
 	"bezel/bridge"
 	"bezel/bridge/client"
-	"bezel/internal/tour"
+	"bezel/cmd/bezel/tour"
 	"bezel/panels/console"
 )
 

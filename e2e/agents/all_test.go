@@ -17,7 +17,7 @@ import (
 	"bezel/approval/shell"
 	"bezel/bridge/wire"
 	"bezel/e2e/model"
-	"bezel/internal/scratch"
+	"bezel/e2e/scratch"
 	"bezel/terminal/process"
 )
 

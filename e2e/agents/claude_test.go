@@ -13,7 +13,7 @@ import (
 
 	"bezel/bridge/wire"
 	"bezel/e2e/model"
-	"bezel/internal/scratch"
+	"bezel/e2e/scratch"
 )
 
 func TestAlwaysGoesIntoClaudesLocalSettings(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"bezel/e2e/model"
-	"bezel/internal/scratch"
+	"bezel/e2e/scratch"
 )
 
 func TestMain(m *testing.M) { scratch.Main(m) }

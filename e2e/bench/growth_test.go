@@ -13,8 +13,8 @@ import (
 	"bezel/approval"
 	"bezel/approval/rules"
 	"bezel/bridge/history"
+	"bezel/e2e/scratch"
 	"bezel/gems/githooks"
-	"bezel/internal/scratch"
 )
 
 func repeat(count int, format string) string {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"bezel/internal/scratch"
+	"bezel/e2e/scratch"
 )
 
 func TestMain(m *testing.M) { scratch.Main(m) }

@@ -14,8 +14,8 @@ import (
 	"bezel/agents/adapter"
 	"bezel/approval"
 	"bezel/bridge/wire"
+	"bezel/e2e/scratch"
 	"bezel/e2e/screen"
-	"bezel/internal/scratch"
 )
 
 func megabytes(p *scratch.Process) float64 { return float64(screen.Memory(p.Process.Pid)) / 1e6 }

@@ -16,7 +16,7 @@ import (
 	"bezel/approval"
 	"bezel/approval/rules"
 	"bezel/bridge/history"
-	"bezel/internal/scratch"
+	"bezel/e2e/scratch"
 )
 
 func TestAKillDuringWritesTearsNothing(t *testing.T) {

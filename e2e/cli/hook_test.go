@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"bezel/agents"
-	"bezel/internal/scratch"
+	"bezel/e2e/scratch"
 )
 
 func steppedAside(t *testing.T, hook *scratch.Process, why string) {

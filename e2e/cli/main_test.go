@@ -9,7 +9,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"bezel/internal/scratch"
+	"bezel/e2e/scratch"
 )
 
 func TestMain(m *testing.M) { scratch.Main(m) }

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"bezel/internal/scratch"
+	"bezel/e2e/scratch"
 )
 
 // TestTheManualsExamples runs each console block of the page on rules, in order, and compares what it prints.

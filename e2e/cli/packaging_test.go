@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"bezel/internal/scratch"
+	"bezel/e2e/scratch"
 )
 
 func TestAnInstalledCopyNeedsNoCheckout(t *testing.T) {

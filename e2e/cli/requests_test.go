@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"bezel/bridge/wire"
-	"bezel/internal/scratch"
+	"bezel/e2e/scratch"
 )
 
 func TestAScriptAnswersRequests(t *testing.T) {

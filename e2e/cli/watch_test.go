@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"bezel/internal/scratch"
+	"bezel/e2e/scratch"
 )
 
 func watch(h *scratch.Home) *scratch.Terminal {

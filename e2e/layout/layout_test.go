@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"bezel/agents"
-	"bezel/internal/scratch"
+	"bezel/e2e/scratch"
 )
 
 // list runs "go list" as for the real app: on macOS, with Cocoa.
@@ -38,13 +38,20 @@ func TestImports(t *testing.T) {
 		{"./cmd/bezel", cocoa + " " + chroma, "it is pure Go, and starts at once"},
 		{"./cmd/bezel-hook", cocoa + " " + chroma + " github.com/spf13 github.com/fsnotify bezel/panels bezel/bridge/history", "it runs before every tool call"},
 		{"./panels/card ./panels/preview", cocoa, "what a card says is tested without Cocoa"},
-		{"./app ./cmd/...", "bezel/internal/scratch bezel/e2e testing", "those are for tests"},
+		{"./app ./cmd/...", "bezel/e2e testing", "those are for tests"},
 	} {
 		for _, imported := range list(t, append([]string{"-deps"}, strings.Fields(rule.packages)...)...) {
 			for never := range strings.FieldsSeq(rule.never) {
 				assert.False(t, strings.HasPrefix(imported, never), "%s imports %s, but %s", rule.packages, imported, rule.why)
 			}
 		}
+	}
+}
+
+func TestInternalHoldsOnlyLeaves(t *testing.T) {
+	for _, imported := range list(t, "-deps", "./internal/...") {
+		leaf := strings.HasPrefix(imported, "bezel/internal/") || imported == "bezel/approval/disk"
+		assert.True(t, leaf || !strings.HasPrefix(imported, "bezel/"), imported)
 	}
 }
 

@@ -4,7 +4,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"bezel/internal/scratch"
+	"bezel/e2e/scratch"
 )
 
 // UseAgents puts the pinned agents, and Bezel's programs, on a home's PATH.

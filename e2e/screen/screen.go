@@ -15,7 +15,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"bezel/internal/scratch"
+	"bezel/e2e/scratch"
 )
 
 // Frame is in X's coordinates.

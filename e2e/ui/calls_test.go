@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/tools/go/packages"
 
-	"bezel/internal/scratch"
+	"bezel/e2e/scratch"
 )
 
 // libffi writes a whole word for any integer result, into a buffer that darwinkit sizes by the Go type.

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"bezel/approval"
+	"bezel/e2e/scratch"
 	"bezel/e2e/screen"
-	"bezel/internal/scratch"
 )
 
 func TestMain(m *testing.M) { scratch.Main(m) }

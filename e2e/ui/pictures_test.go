@@ -18,9 +18,9 @@ import (
 	"bezel/agents/adapter"
 	"bezel/approval"
 	"bezel/bridge/wire"
+	"bezel/cmd/bezel/tour"
+	"bezel/e2e/scratch"
 	"bezel/e2e/screen"
-	"bezel/internal/scratch"
-	"bezel/internal/tour"
 	"bezel/panels/card"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"bezel/e2e/scratch"
 	"bezel/e2e/screen"
-	"bezel/internal/scratch"
 )
 
 func holds(s *screen.Screen, file, text string) {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"bezel/e2e/scratch"
 	"bezel/gems/checks"
-	"bezel/internal/scratch"
 )
 
 func TestFind(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"bezel/e2e/scratch"
 	"bezel/gems/githooks"
-	"bezel/internal/scratch"
 )
 
 // inEach runs a test from a repository, a worktree and a submodule's parent. In its scripts, $G is the git folder at stake.

@@ -14,7 +14,7 @@ import (
 	"bezel/approval"
 	"bezel/approval/shell"
 	"bezel/bridge/wire"
-	"bezel/internal/scratch"
+	"bezel/e2e/scratch"
 	"bezel/internal/visible"
 	"bezel/panels/highlight"
 	"bezel/panels/preview"
