@@ -24,17 +24,22 @@ func read(t *testing.T, name string) string {
 	return string(data)
 }
 
+// cause names what decided: a tier, or one of the guardrails.
+func cause(verdict approval.Verdict) string {
+	return cmp.Or(string(verdict.Guardrail), string(verdict.Source))
+}
+
 func TestCases(t *testing.T) {
 	h := scratch.New(t).Furnish()
 	lines := strings.NewReplacer("{gem}", h.Gem, "{home}", h.Dir).Replace(read(t, "testdata/cases.jsonl"))
 	for line := range strings.Lines(lines) {
 		var c struct {
-			Want                       approval.Decision
-			Mode                       approval.Mode
-			Tool, Cwd, Agent, Declared string
-			Input, Rules               json.RawMessage
-			Files                      map[string]string
-			ReadOnlyShell              bool
+			Want                           approval.Decision
+			Mode                           approval.Mode
+			Tool, Cwd, Agent, Declared, By string
+			Input, Rules                   json.RawMessage
+			Files                          map[string]string
+			ReadOnlyShell                  bool
 		}
 		require.NoError(t, json.Unmarshal([]byte(line), &c))
 		h.Write(h.Store.RulesFile, `{"permissionRules":`+cmp.Or(string(c.Rules), "[]")+"}")
@@ -48,12 +53,13 @@ func TestCases(t *testing.T) {
 		}), adapter.Env{Home: h.Dir, Get: func(string) string { return "" }, AsRequests: true})
 		require.NoError(t, err)
 
-		policy := h.Store.Policy(gems.Shard{Gem: h.Store.Find(event.Dir), Dir: event.Dir, Override: c.Mode})
+		store := gems.At(h.Store.Dir, h.Dir) // one that remembers no earlier case's rules
+		policy := store.Policy(gems.Shard{Gem: store.Find(event.Dir), Dir: event.Dir, Override: c.Mode})
 		policy.ReadOnlyShell = c.ReadOnlyShell
 		verdict := policy.Judge(event.Call)
 		assert.Equal(t, c.Want, verdict.Decision, "%s: %s", verdict.Reason, line)
 		assert.NotEmpty(t, verdict.Reason, line)
-		assert.NotEmpty(t, verdict.Source, line)
+		assert.Equal(t, c.By, cause(verdict), "%s: %s", verdict.Reason, line)
 		for name := range c.Files {
 			require.NoError(t, os.Remove(h.Path(name)))
 		}
@@ -99,8 +105,8 @@ func TestVerdicts(t *testing.T) {
 			want, heading, _ = strings.Cut(rest, " under ")
 		} else if line != "" && want != "" {
 			verdict := setting(t, h, heading).Judge(trial(t, h, line))
-			if want != string(verdict.Decision) {
-				t.Errorf("%s under %s: %s\n\t%s", verdict.Decision, heading, line, verdict.Reason)
+			if got := string(verdict.Decision) + " by " + cause(verdict); got != want {
+				t.Errorf("%s under %s: %s\n\t%s", got, heading, line, verdict.Reason)
 			}
 		}
 	}

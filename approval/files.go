@@ -38,8 +38,8 @@ func (j *judge) glob(file File) {
 	}
 	if file.Search && file.Glob[0] != '!' && paths.AimedAtCredential(file.Glob) {
 		p := part{name: file.Glob, approved: true, why: "reads"}
-		p.trips = []trip{{reason: "it searches credentials (" + quote(file.Glob) + ")", grant: "searching " + file.Glob}}
-		verdict := j.settle(p)
+		p.trips = []trip{{guardrail: GuardCredential, reason: "it searches credentials (" + quote(file.Glob) + ")", grant: Grant{searching, file.Glob}}}
+		verdict := j.judgePart(p)
 		j.add(verdict)
 		j.remedy(verdict, p, rules.Rule{})
 	}
@@ -77,15 +77,15 @@ func (j *judge) file(tool string, effect shell.Effect, line ruling) Verdict {
 	p.ruling.allows = append(p.ruling.allows, line.allows...)
 	switch {
 	case !effect.Kind.Changes():
-		kind, p.approved, p.why, p.grant = Read, j.Mode != Off, "reads", "reads"
+		kind, p.approved, p.why, p.grant = Read, j.Mode != Off, "reads", Grant{kind: anyRead}
 	case effect.Kind == shell.Removes:
-		p.approved, p.why, p.grant = j.Mode == FullAuto, "deleting "+quote(p.name), "deleting "+p.name
+		p.approved, p.why, p.grant = j.Mode == FullAuto, "deleting "+quote(p.name), Grant{deleting, p.name}
 	case inTree:
-		p.approved, p.why, p.grant = j.Mode == InGem || j.Mode == FullAuto, "writes inside the tree", "writes inside the tree"
+		p.approved, p.why, p.grant = j.Mode == InGem || j.Mode == FullAuto, "writes inside the tree", Grant{kind: anyTreeWrite}
 	default:
-		p.approved, p.why, p.grant = j.Mode == FullAuto, "writing "+quote(p.name), "writing "+j.place.Show(effect.Path.Real)
+		p.approved, p.why, p.grant = j.Mode == FullAuto, "writing "+quote(p.name), Grant{writing, j.place.Show(effect.Path.Real)}
 	}
-	verdict := j.settle(p)
+	verdict := j.judgePart(p)
 	j.remedy(verdict, p, rules.Rule{Tool: string(kind), Match: p.name, Exact: true})
 	return verdict
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"bezel/approval/disk"
 	"bezel/approval/paths"
 	"bezel/approval/rules"
 )
@@ -15,23 +14,29 @@ type judge struct {
 	Policy
 	place *paths.Place
 	call  Call
-	gate  bool // only plan mode and deny and ask rules count
+	scope scope
 
 	parts    []Verdict
 	tooLarge string
-	guarded  bool
-	loses    bool
-	outside  bool
+	found    Findings
 	used     []rules.Rule
 
 	// What would settle the parts that ask, and what would deny them.
 	always, never []rules.Rule
-	grants        []string
+	grants        []Grant
 }
 
-func (p Policy) weigh(call Call, gate bool) *judge {
-	p.Place.Disk = disk.Remember(p.Place.Disk)
-	j := &judge{Policy: p, place: &p.Place, call: call, gate: gate}
+// scope says how much of a policy counts.
+type scope int
+
+const (
+	asRequest scope = iota // all of it
+	atGate                 // only plan mode, and deny and ask rules
+)
+
+func (p Policy) weigh(call Call, scope scope) *judge {
+	p = p.forOneCall()
+	j := &judge{Policy: p, place: &p.study.place, call: call, scope: scope}
 	if p.Mode == Plan && (call.Kind == Write || call.Kind == Shell) {
 		j.add(Verdict{Decision: Deny, Source: ByMode, Reason: "the mode is plan, which denies writes and shell commands"})
 	}
@@ -56,7 +61,8 @@ func (p Policy) weigh(call Call, gate bool) *judge {
 // add records a part's verdict. At the gate, only a refusal by the mode plan or by a rule counts.
 func (j *judge) add(v Verdict) {
 	ruled := slices.Contains([]Source{ByAdministrator, ByProject, ByUser, ByAgent}, v.Source)
-	if v.Decision != Pass && (!j.gate || ruled && v.Decision != Allow || v.Source == ByMode && v.Decision == Deny) {
+	refuses := ruled && v.Decision != Allow || v.Source == ByMode && v.Decision == Deny
+	if v.Decision != Pass && (j.scope == asRequest || refuses) {
 		j.parts = append(j.parts, v)
 	}
 }
@@ -71,8 +77,13 @@ func (j *judge) verdict() Verdict {
 	if j.tooLarge != "" && verdict.Decision != Deny {
 		return Verdict{Decision: Pass, Source: ByLimit, Reason: j.tooLarge}
 	}
-	verdict.Guarded, verdict.LosesWork, verdict.Used = j.guarded, j.loses, j.used
+	verdict.Found, verdict.Used = j.found.sorted(), j.used
+	verdict.Guarded, verdict.LosesWork = j.guarded(), j.found.Trips(GuardLosesWork)
 	return verdict
+}
+
+func (j *judge) guarded() bool {
+	return slices.ContainsFunc(j.found.Guardrails, func(g Guardrail) bool { return !g.aboutDestination() })
 }
 
 // hit is a rule that matched.
@@ -130,12 +141,12 @@ type part struct {
 	ruling   ruling
 	approved bool   // by the mode
 	why      string // what the mode approves it as, or why it does not
-	grant    string // what would cover it for the run
+	grant    Grant  // what would cover it for the run
 	trips    []trip
 }
 
-// settle applies, in order, rules, grants, the mode and guardrails.
-func (j *judge) settle(p part) Verdict {
+// judgePart applies, in order, rules, grants, the mode and guardrails.
+func (j *judge) judgePart(p part) Verdict {
 	verdict := Verdict{Decision: Allow, Source: ByMode, Part: p.name}
 	switch {
 	case p.ruling.stop != nil:
@@ -147,31 +158,29 @@ func (j *judge) settle(p part) Verdict {
 	case p.approved:
 		verdict.Reason = fmt.Sprintf("%s approves %s", j.Mode, p.why)
 	case j.granted(p.grant):
-		verdict.Source, verdict.Reason = ByGrant, "you allowed "+p.grant+" for this run"
+		verdict.Source, verdict.Reason = ByGrant, "you allowed "+p.grant.String()+" for this run"
 	case j.Mode == Off:
 		verdict.Decision, verdict.Reason = Ask, "auto-approval is off"
 	default:
 		verdict.Decision, verdict.Reason = Ask, fmt.Sprintf("%s does not approve %s", j.Mode, p.why)
 	}
 	for _, t := range p.trips {
-		j.guarded, j.loses, j.outside = j.guarded || !t.network, j.loses || t.loses, j.outside || t.outside
+		j.found.Guardrails = append(j.found.Guardrails, t.guardrail)
 		if t.lifted || j.Mode == All || j.granted(t.grant) {
 			continue
 		}
-		withdrawn := Verdict{Decision: Ask, Source: ByGuardrail, Part: p.name, Reason: t.reason, LosesWork: t.loses}
-		if withdrawn.outweighs(verdict) && (verdict.Decision == Allow || !t.network) {
+		withdrawn := Verdict{Decision: Ask, Source: ByGuardrail, Guardrail: t.guardrail, Part: p.name, Reason: t.reason}
+		if withdrawn.outweighs(verdict) && (verdict.Decision == Allow || !t.guardrail.aboutDestination()) {
 			verdict = withdrawn
 		}
 	}
 	return verdict
 }
 
-func (j *judge) granted(grant string) bool { return grant != "" && slices.Contains(j.Grants, grant) }
-
 // tool judges the calls that have no path, command or URL.
 func (j *judge) tool() {
 	call := j.call
-	p := part{name: call.Tool, grant: "using " + call.Tool, why: "the tool " + quote(call.Tool)}
+	p := part{name: call.Tool, grant: Grant{using, call.Tool}, why: "the tool " + quote(call.Tool)}
 	known := call.Kind == MCP || call.Kind == Subagent || call.Bookkeeping
 	p.ruling = j.consult(func(m *rules.Matcher) bool {
 		if !m.Concerns(string(call.Kind), call.Tool) {
@@ -190,9 +199,9 @@ func (j *judge) tool() {
 		verdict.Source, verdict.Reason = ByMode, "only you can answer a "+string(call.Kind)
 	case call.Kind == Subagent || call.Bookkeeping:
 		p.approved, p.why = j.Mode != Off, "work that stays within the agent"
-		verdict = j.settle(p)
+		verdict = j.judgePart(p)
 	case known || call.Kind == Other && (len(p.ruling.allows) > 0 || j.granted(p.grant)):
-		verdict = j.settle(p)
+		verdict = j.judgePart(p)
 	}
 	j.add(verdict)
 	if !call.Kind.ForUser() {

@@ -31,7 +31,7 @@ func (j *judge) fullLine() string {
 func (j *judge) line() {
 	l := line{judge: j, text: j.fullLine(), rulings: map[*shell.Command]ruling{}}
 	l.skipped = len(l.text) - len(j.call.Text)
-	l.script, l.whole = shell.Read(l.text, j.call.Dir, j.place), shell.Spell(l.text)
+	l.script, l.whole = j.study.read(l.text, j.call.Dir), j.study.spell(l.text)
 	j.tooLarge = l.script.TooLarge
 
 	outranked := map[*rules.Matcher]bool{}
@@ -48,7 +48,7 @@ func (j *judge) line() {
 		decided = l.command(c) || decided
 	}
 	// A pattern may reach across commands, as "curl * | sh" does.
-	typed := shell.Spell(j.call.Text)
+	typed := j.study.spell(j.call.Text)
 	across := j.consult(func(m *rules.Matcher) bool {
 		if m.Action == rules.Allow {
 			return l.concerns(m) && m.Line(l.whole)
@@ -58,7 +58,7 @@ func (j *judge) line() {
 	if across.stop != nil || !decided {
 		p := part{name: j.call.Text, ruling: across, why: "a line that runs no program"}
 		p.approved = j.Mode == FullAuto || l.readOnlyShell()
-		j.add(j.settle(p))
+		j.add(j.judgePart(p))
 	}
 	if strings.TrimSpace(j.call.Text) == "" {
 		j.add(Verdict{Decision: Ask, Source: ByFault, Reason: "the call holds no command"})
@@ -118,12 +118,15 @@ func (l *line) command(c *shell.Command) bool {
 		}
 	}
 	if l.place.Tree == "" {
-		p.trips = append(p.trips, trip{reason: "the session began in a folder that is not a project", lifted: lift.any, grant: "commands outside a project"})
+		p.trips = append(p.trips, trip{
+			guardrail: GuardNoProject, reason: "the session began in a folder that is not a project",
+			lifted: lift.any, grant: Grant{kind: anyCommandOutsideProject},
+		})
 	}
 	l.byMode(c, &p)
 	neutral := (c.Class == shell.Structure || c.Class == shell.Cd) && p.ruling.stop == nil && len(p.ruling.allows) == 0
 	p.approved = p.approved || neutral
-	verdict := l.settle(p)
+	verdict := l.judgePart(p)
 	if neutral && verdict.Decision == Allow {
 		return false
 	}
@@ -139,7 +142,7 @@ func (l *line) readOnlyShell() bool {
 // byMode says whether the mode approves a command, and as what.
 func (l *line) byMode(c *shell.Command, p *part) {
 	root := outermost(c)
-	p.why, p.grant = quote(p.name), "running "+cmp.Or(root.Stem, root.Source, l.text)
+	p.why, p.grant = quote(p.name), Grant{running, cmp.Or(root.Stem, root.Source, l.text)}
 	switch {
 	case l.Mode != InGem && l.Mode != FullAuto:
 	case l.script.Plain && l.answersWorker(c):
@@ -172,9 +175,9 @@ func (l *line) commandRule(c *shell.Command, trips []trip) rules.Rule {
 	root := outermost(c)
 	// "git -C FOLDER log" names its outside folder in the stem, so the rule reaches no further than the call did.
 	inStem := func(t trip) bool {
-		return t.outside && t.grant == "reading "+l.place.Show(c.Dir.Real) && strings.Contains(root.Stem, " -C ")
+		return t.guardrail == GuardOutside && t.grant == Grant{reading, l.place.Show(c.Dir.Real)} && strings.Contains(root.Stem, " -C ")
 	}
-	guarded := slices.ContainsFunc(trips, func(t trip) bool { return !t.lifted && !t.network && !inStem(t) })
+	guarded := slices.ContainsFunc(trips, func(t trip) bool { return !t.lifted && !t.guardrail.aboutDestination() && !inStem(t) })
 	stem, exact := rules.Rule{Tool: string(Shell), Match: root.Stem}, rules.Rule{Tool: string(Shell), Match: root.Source, Exact: true}
 	if root.Stem != "" && !guarded && !c.Has(shell.Contacts) && (c == root || !slices.Contains(l.always, exact)) {
 		return stem

@@ -12,38 +12,45 @@ import (
 type Offer struct {
 	Always     []rules.Rule
 	AlwaysDeny []rules.Rule
-	ForRun     []string
+	Grants     []Grant  // for the run
+	ForRun     []string // the same, in words
 }
 
 // Offer works out the choices for a call that asks, and proves each by judging the call again with it.
 func (p Policy) Offer(call Call) Offer {
-	j := p.weigh(call, false)
+	p = p.forOneCall()
+	gets := func(variant Policy, scope scope) Decision { return variant.weigh(call, scope).verdict().Decision }
+	j := p.weigh(call, asRequest)
 	if j.verdict().Decision == Allow { // it asks for another cause, such as pause, and a rule can still be wanted
 		p.Mode = Off
-		j = p.weigh(call, false)
+		j = p.weigh(call, asRequest)
 	}
 	var offer Offer
 	candidates := [][]rules.Rule{j.always}
 	if call.Kind == Shell {
 		candidates = append(candidates, []rules.Rule{{Tool: string(Shell), Match: strings.TrimSpace(j.fullLine()), Exact: true}})
 	}
-	for _, list := range candidates {
-		if list = withAction(rules.Allow, list); len(list) > 0 && p.WithUserRules(list...).weigh(call, false).verdict().Decision == Allow {
+	for _, proposed := range candidates {
+		list := withAction(rules.Allow, proposed)
+		if len(list) > 0 && gets(p.WithUserRules(list...), asRequest) == Allow {
 			offer.Always = list
 			break
 		}
 	}
-	for _, list := range append([][]rules.Rule{j.never}, candidates[1:]...) {
-		list = withAction(rules.Deny, list)
-		denying := Policy{Place: p.Place}.WithUserRules(list...)
-		if denying.weigh(call, true).verdict().Decision == Deny {
+	for _, proposed := range append([][]rules.Rule{j.never}, candidates[1:]...) {
+		list := withAction(rules.Deny, proposed)
+		if gets(p.bare("").WithUserRules(list...), atGate) == Deny {
 			offer.AlwaysDeny = list
 			break
 		}
 	}
-	grants := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(j.grants))), func(g string) bool { return g == "" || j.granted(g) })
-	if p.Grants = slices.Concat(p.Grants, grants); p.weigh(call, false).verdict().Decision == Allow {
-		offer.ForRun = grants
+	grants := p.missing(j.grants)
+	p.Granted = slices.Concat(p.Granted, grants)
+	if gets(p, asRequest) == Allow {
+		offer.Grants = grants
+	}
+	for _, grant := range offer.Grants {
+		offer.ForRun = append(offer.ForRun, grant.String())
 	}
 	return offer
 }
@@ -68,8 +75,9 @@ func withAction(action rules.Action, proposed []rules.Rule) []rules.Rule {
 // Sound reports whether rules that an agent suggests for a call may go back to it. What they cover never reaches
 // the guardrails again, so each must be one that no further argument could turn into a guarded call.
 func (p Policy) Sound(call Call, suggested []rules.Rule) bool {
-	bare := Policy{Place: p.Place, Mode: FullAuto, WebReads: true}
-	if len(suggested) == 0 || bare.weigh(call, false).guarded {
+	bare := p.bare(FullAuto)
+	bare.WebReads = true
+	if len(suggested) == 0 || bare.weigh(call, asRequest).guarded() {
 		return false
 	}
 	return !slices.ContainsFunc(suggested, func(rule rules.Rule) bool {
@@ -86,6 +94,9 @@ func (p Policy) Sound(call Call, suggested []rules.Rule) bool {
 		default:
 			return call.Kind != MCP || rule.Tool != call.Tool
 		}
-		return strings.Contains(probe.Text, "*") || secrets.Likely(rule.Match) || bare.weigh(probe, false).verdict().Decision != Allow
+		if strings.Contains(probe.Text, "*") || secrets.Likely(rule.Match) {
+			return true
+		}
+		return bare.weigh(probe, asRequest).verdict().Decision != Allow
 	})
 }

@@ -23,9 +23,12 @@ type Policy struct {
 	WebReads       bool
 	Egress         []string
 
-	Grants  []string // as Offer.ForRun gives them
+	Granted []Grant  // what the user has allowed for the run
+	Grants  []string // the same by its words, as Offer.ForRun gives them
 	Worker  bool
 	Answers []int // the requests that this shard may answer as a lead
+
+	study *study
 }
 
 // Tier is the rules of one source.
@@ -37,17 +40,20 @@ type Tier struct {
 
 // Judge decides a request that an agent raised.
 func (p Policy) Judge(call Call) Verdict {
-	verdict := p.weigh(call, false).verdict()
+	p = p.forOneCall()
+	verdict := p.weigh(call, asRequest).verdict()
 	for _, mode := range p.Caps {
 		capped := p
 		capped.Mode = mode
-		if other := capped.weigh(call, false).verdict(); verdict.Decision == Allow && other.Decision != Allow {
+		if other := capped.weigh(call, asRequest).verdict(); verdict.Decision == Allow && other.Decision != Allow {
 			verdict = other
 		}
 	}
+	found := verdict.Found
 	withdraw := func(source Source, reason string) {
 		if verdict.Decision == Allow || verdict.Decision == Ask && verdict.Source == ByMode && source != ByPause {
 			verdict = Verdict{Decision: Ask, Source: source, Reason: reason, Guarded: verdict.Guarded, LosesWork: verdict.LosesWork}
+			verdict.Found = found
 		}
 	}
 	if p.Fault != "" {
@@ -60,10 +66,12 @@ func (p Policy) Judge(call Call) Verdict {
 		withdraw(ByAgent, "the agent is in its own plan mode, where every change asks")
 	}
 	if len(p.Own) > 0 && verdict.Decision != Deny {
-		own := Policy{Place: p.Place, Tiers: []Tier{{Source: ByAgent, Rules: rules.Compile(p.Own...)}}}.weigh(call, true).verdict()
+		agents := p.bare("")
+		agents.Tiers = []Tier{{Source: ByAgent, Rules: rules.Compile(p.Own...)}}
+		own := agents.weigh(call, atGate).verdict()
 		switch own.Decision {
 		case Deny:
-			return Verdict{Decision: Pass, Source: ByAgent, Reason: own.Reason, Part: own.Part, Span: own.Span}
+			return Verdict{Decision: Pass, Source: ByAgent, Reason: own.Reason, Part: own.Part, Span: own.Span, Found: found}
 		case Ask:
 			withdraw(ByAgent, own.Reason)
 		}
@@ -80,18 +88,17 @@ const pausedReason = "auto-approvals are paused"
 func (p Policy) Gate(call Call) Verdict {
 	quiet := call.Kind.ForUser() || call.Bookkeeping
 	if p.WatchEveryCall && !quiet {
-		if verdict := p.Judge(call); verdict.Decision != Allow {
-			return verdict
+		verdict := p.Judge(call)
+		if verdict.Decision == Allow {
+			return Verdict{Found: verdict.Found}
 		}
-		return Verdict{}
+		return verdict
 	}
-	var verdict Verdict
-	if p.Mode == Plan || p.Paused || slices.ContainsFunc(p.Tiers, Tier.restricts) {
-		verdict = p.weigh(call, true).verdict()
-	}
+	verdict := p.weigh(call, atGate).verdict()
+	restricted := p.Mode == Plan || p.Paused || slices.ContainsFunc(p.Tiers, Tier.restricts)
 	switch {
-	case verdict.Decision == Ask && call.Kind.ForUser():
-		return Verdict{}
+	case !restricted || verdict.Decision == Ask && call.Kind.ForUser():
+		return Verdict{Found: verdict.Found}
 	case verdict.Decision == Pass && p.Paused && !quiet && !call.Kind.reads():
 		verdict.Decision, verdict.Source, verdict.Reason = Ask, ByPause, pausedReason
 	}
@@ -107,8 +114,9 @@ func (p Policy) Unasked(call Call, allows []rules.Rule) bool {
 	if len(allows) == 0 {
 		return false
 	}
-	j := Policy{Place: p.Place, Mode: All}.WithUserRules(allows...).weigh(call, false)
-	return !j.outside && !j.loses && !slices.ContainsFunc(j.parts, func(v Verdict) bool { return v.Source != ByUser })
+	j := p.bare(All).WithUserRules(allows...).weigh(call, asRequest)
+	covered := !slices.ContainsFunc(j.parts, func(v Verdict) bool { return v.Source != ByUser })
+	return covered && !j.found.Trips(GuardOutside) && !j.found.Trips(GuardLosesWork)
 }
 
 // WithUserRules returns the policy with more rules after the user's own.

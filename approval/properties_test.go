@@ -138,7 +138,7 @@ func TestWhatAlwaysSavesSettlesItsCall(t *testing.T) {
 			}
 			saved++
 			// Through the file, so that what is stored is what is judged.
-			h.Write(h.Store.RulesFile, "")
+			h.Write(h.Store.RulesFile, "{}")
 			require.NoError(r, h.Store.AddRules(h.Gem, "always", list...))
 			stored, err := h.Store.Rules()
 			require.NoError(r, err)

@@ -35,15 +35,17 @@ const (
 
 // Verdict is a decision with its cause.
 type Verdict struct {
-	Decision Decision
-	Reason   string
-	Source   Source
-	Part     string     // the command or file that decided
-	Span     shell.Span // where that command stands in the line
+	Decision  Decision
+	Reason    string
+	Source    Source
+	Guardrail Guardrail  // which one, where the source is a guardrail
+	Part      string     // the command or file that decided
+	Span      shell.Span // where that command stands in the line
 
 	Guarded   bool         // some part trips a guardrail, whether or not that decided
 	LosesWork bool         // that guardrail is the one against losing work
 	Used      []rules.Rule // the user's rules that had a say
+	Found     Findings
 }
 
 // outweighs reports whether a part's verdict should stand for the call in place of another's. The cause that is
@@ -58,7 +60,7 @@ func (v Verdict) weight() int {
 	case ByProject, ByUser:
 		return weight + 3
 	case ByGuardrail:
-		if v.LosesWork {
+		if v.Guardrail == GuardLosesWork {
 			return weight + 2
 		}
 		return weight + 1

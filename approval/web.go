@@ -29,21 +29,25 @@ func (j *judge) onEgressList(host string) bool {
 func (j *judge) fetch() {
 	text := j.call.Text
 	address, ok := rules.ParseAddress(text)
-	p := part{name: text, grant: "fetching from " + address.Host, why: "fetching from " + quote(address.Host)}
+	p := part{name: text, grant: Grant{fetching, address.Host}, why: "fetching from " + quote(address.Host)}
 	p.ruling = j.consult(func(m *rules.Matcher) bool { return m.Concerns(string(Fetch), j.call.Tool) && m.URL(text) })
 	switch {
 	case !ok || address.Scheme != "http" && address.Scheme != "https":
-		p.trips = []trip{{reason: quote(text) + " is not a web address that Bezel can read", lifted: p.ruling.any(isExact)}}
+		reason := quote(text) + " is not a web address that Bezel can read"
+		p.trips = []trip{{guardrail: GuardOpaque, reason: reason, lifted: p.ruling.any(isExact)}}
 	case private(address.Host):
 		p.why += ", a private address"
 	default:
 		p.approved = j.approvesWeb()
 	}
+	if ok {
+		j.found.Hosts = append(j.found.Hosts, address.Host)
+	}
 	j.web(p, rules.Rule{Tool: string(Fetch), Match: text, Exact: true})
 }
 
 func (j *judge) search() {
-	p := part{name: j.call.Text, approved: j.approvesWeb(), why: "web searches", grant: "web searches"}
+	p := part{name: j.call.Text, approved: j.approvesWeb(), why: "web searches", grant: Grant{kind: anyWebSearch}}
 	p.ruling = j.consult(func(m *rules.Matcher) bool { return m.Concerns(string(Search), j.call.Tool) && m.Text(j.call.Text) })
 	j.web(p, rules.Rule{Tool: string(Search), Match: "*"})
 }
@@ -63,12 +67,12 @@ func (j *judge) web(p part, rule rules.Rule) {
 	})
 	if p.ruling.stop == nil && (secrets.Certain(p.name) || secrets.Certain(unescaped)) {
 		const leaks = "it would send a password or a token to the web"
-		p.trips = append(p.trips, trip{reason: leaks, lifted: p.ruling.any(isExact)})
+		p.trips = append(p.trips, trip{guardrail: GuardCredential, reason: leaks, lifted: p.ruling.any(isExact)})
 		if (j.Mode == InGem || j.Mode == FullAuto) && !p.ruling.any(isExact) {
-			j.add(Verdict{Decision: Deny, Source: ByGuardrail, Reason: leaks})
+			j.add(Verdict{Decision: Deny, Source: ByGuardrail, Guardrail: GuardCredential, Reason: leaks})
 		}
 	}
-	verdict := j.settle(p)
+	verdict := j.judgePart(p)
 	j.add(verdict)
 	j.remedy(verdict, p, rule)
 }

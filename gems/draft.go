@@ -42,7 +42,7 @@ func (d *Draft) Policy(s *Store, root string) Policy {
 	policy := s.RootPolicy(root)
 	for i, tier := range policy.Tiers {
 		if tier.File == s.RulesFile {
-			policy.Tiers[i].Rules = s.inGem(s.Find(root), rules.Compile(d.Rules...))
+			policy.Tiers[i].Rules = s.inGem(Shard{Gem: s.Find(root)}, rules.Compile(d.Rules...))
 		}
 	}
 	return policy

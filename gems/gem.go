@@ -24,6 +24,8 @@ type Shard struct {
 	Dir      string
 	Override approval.Mode
 	Default  approval.Mode // from its launch
+
+	FormerRoot string // where its gem was, if that has been renamed since the session began
 }
 
 // Find returns the gem of a session that began in a folder.

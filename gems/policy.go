@@ -2,22 +2,13 @@ package gems
 
 import (
 	"cmp"
+	"errors"
 	"path/filepath"
 	"slices"
 
 	"bezel/approval"
 	"bezel/approval/disk"
 	"bezel/approval/rules"
-)
-
-// Link is a link of the mode chain.
-type Link string
-
-const (
-	ByOverride Link = "session override"
-	ByProject  Link = "project file"
-	ByLaunch   Link = "launch default"
-	ByGlobal   Link = "global mode"
 )
 
 // Policy is a shard's policy, with where it came from.
@@ -29,6 +20,10 @@ type Policy struct {
 	Claims   []Claim
 	Never    bool // the user will not trust this gem
 	Faults   []string
+	Passing  bool // a fault will end by itself within seconds
+	Chain    Chain
+
+	accepted Chain
 }
 
 // Untrusted returns the claims that are ignored for want of trust.
@@ -36,94 +31,97 @@ func (p Policy) Untrusted() []Claim {
 	return slices.DeleteFunc(slices.Clone(p.Claims), func(c Claim) bool { return !c.Widens })
 }
 
-func (p *Policy) note(err error) {
+// Decide judges a case from an agent. The bridge, the hook with no bridge and "bezel check" all judge through it.
+func (p Policy) Decide(agent string, c approval.Case) approval.Judgement {
+	c.Raised = c.Raised && !slices.Contains(p.Settings.LeaveRequests, agent)
+	return p.Policy.Decide(c)
+}
+
+// AddFault stops automatic approval because of an error, if there is one.
+func (p *Policy) AddFault(err error) {
 	if err != nil {
 		p.Faults = append(p.Faults, err.Error())
 		p.Fault = cmp.Or(p.Fault, "automatic approval has stopped: "+err.Error())
+		p.Passing = p.Passing || errors.Is(err, errGap)
 	}
 }
 
 // Policy reads all that holds for a shard now.
-func (s *Store) Policy(shard Shard) Policy {
-	var p Policy
+func (s *Store) Policy(shard Shard) Policy { return s.PolicyAfterPlan(shard, nil) }
+
+// PolicyAfterPlan is Policy for a shard whose plan was accepted. For each link that said plan then,
+// accepted has the mode that stands in for as long as the link says plan; an empty mode passes the link over.
+func (s *Store) PolicyAfterPlan(shard Shard, accepted Chain) Policy {
+	p := Policy{Chain: Chain{}, accepted: accepted}
 	settings, err := s.Settings()
-	p.note(err)
+	p.AddFault(err)
 	record, err := s.Record(shard.Root)
-	p.note(err)
+	p.AddFault(err)
+	if shard.FormerRoot != "" && !record.chosen() {
+		record, _ = s.Record(shard.FormerRoot) // the same file has just been read
+	}
 	p.Settings, p.Never = settings, record.Never
 	p.Place, p.Paused, p.WebReads, p.Egress = s.place(shard.Gem), s.Paused(), settings.WebReads, settings.Egress
-	p.ReadOnlyShell, p.WatchEveryCall = *cmp.Or(record.ReadOnlyShell, &settings.ReadOnlyShell), *cmp.Or(record.WatchEveryCall, &settings.WatchEveryCall)
-	if p.Mode, p.Link = cmp.Or(settings.Mode, approval.Off), ByGlobal; shard.Default != "" {
-		p.Mode, p.Link = shard.Default, ByLaunch
-	}
+	p.ReadOnlyShell = *cmp.Or(record.ReadOnlyShell, &settings.ReadOnlyShell)
+	p.WatchEveryCall = *cmp.Or(record.WatchEveryCall, &settings.WatchEveryCall)
+	p.Mode, p.Link = approval.Off, ByGlobal
+	p.link(ByGlobal, "", cmp.Or(settings.Mode, approval.Off))
+	p.link(ByLaunch, "", shard.Default)
 
 	tier := func(source approval.Source, path string, list []*rules.Matcher) approval.Tier {
-		return approval.Tier{Source: source, File: path, Rules: s.inGem(shard.Gem, list)}
+		return approval.Tier{Source: source, File: path, Rules: s.inGem(shard, list)}
 	}
-	managed, err := load(s, s.Managed, houstonFormat.parse)
-	p.note(err)
-	p.Tiers = []approval.Tier{tier(approval.ByAdministrator, s.Managed, managed.only(false))}
+	managed, err := source[policyFile]{path: s.Managed, parse: houstonFormat.parse}.load(s)
+	p.AddFault(err)
+	p.Tiers = []approval.Tier{tier(approval.ByAdministrator, s.Managed, managed.restrictions())}
 	var trusted []approval.Tier
-	for _, path := range s.projectFiles(shard) {
-		format := houstonFormat
-		if filepath.Base(path) == filepath.Base(crystlFile) {
-			format = crystlFormat
-		}
-		file, err := load(s, path, format.parse)
-		p.note(err)
-		if restrictions := file.only(false); len(restrictions) > 0 {
+	for _, path := range s.ProjectFiles(shard) {
+		file, err := projectFile(shard.Root, path).load(s)
+		p.AddFault(err)
+		if restrictions := file.restrictions(); len(restrictions) > 0 {
 			p.Tiers = append(p.Tiers, tier(approval.ByProject, path, restrictions))
 		}
-		if allows := file.only(true); len(allows) > 0 {
+		if allows := file.allows(); len(allows) > 0 {
 			claim := newClaim(shard.Gem, record, path, "", allows)
-			if claim.Widens = !claim.Trusted; claim.Trusted {
+			claim.Widens = !claim.Trusted
+			if claim.Trusted {
 				trusted = append(trusted, tier(approval.ByProject, path, allows))
 			}
 			p.Claims = append(p.Claims, claim)
 		}
 		if file.mode != "" {
-			p.chain(newClaim(shard.Gem, record, path, file.mode, nil), shard.Override != "")
+			p.claimMode(newClaim(shard.Gem, record, path, file.mode, nil), shard.Override)
 		}
 	}
-	user, err := load(s, s.RulesFile, ruleFormat.parse)
-	p.note(err)
+	user, err := s.userRules().load(s)
+	p.AddFault(err)
 	p.Tiers = append(append(p.Tiers, tier(approval.ByUser, s.RulesFile, user.rules)), trusted...)
-	if shard.Override != "" {
-		p.Mode, p.Caps, p.Link, p.LinkFile = shard.Override, nil, ByOverride, ""
-	}
+	p.link(ByOverride, "", shard.Override)
 	return p
 }
 
-// chain applies a project file's mode over those further out. Untrusted, it can only take approvals away:
-// even a narrower mode approves some calls that a wider one does not, so the earlier mode stays as a cap.
-func (p *Policy) chain(claim Claim, overridden bool) {
-	switch {
-	case claim.Trusted:
-		p.Mode, p.Caps, p.Link, p.LinkFile = claim.Mode, nil, ByProject, claim.File
-	case claim.Mode.Wider(p.Mode):
-		claim.Widens = !overridden
-	default:
-		if claim.Mode != p.Mode {
-			p.Caps = append(p.Caps, p.Mode)
-		}
-		p.Mode, p.Link, p.LinkFile = claim.Mode, ByProject, claim.File
-	}
-	p.Claims = append(p.Claims, claim)
-}
-
 // inGem leaves out the rules that are for other gems.
-func (s *Store) inGem(gem Gem, list []*rules.Matcher) []*rules.Matcher {
-	place, same := s.place(gem), map[string]bool{"": true, gem.Root: true}
+func (s *Store) inGem(shard Shard, list []*rules.Matcher) []*rules.Matcher {
+	place, same := s.place(shard.Gem), map[string]bool{"": true, shard.Root: true}
 	return slices.DeleteFunc(slices.Clone(list), func(m *rules.Matcher) bool {
 		if _, known := same[m.Gem]; !known {
-			relative, _ := place.Relative(gem.Root, place.Locate("/", m.Gem).Real)
-			same[m.Gem] = relative == "."
+			named := place.Locate("/", m.Gem)
+			relative, _ := place.Relative(shard.Root, named.Real)
+			same[m.Gem] = relative == "." || named.Written == shard.FormerRoot
 		}
 		return !same[m.Gem]
 	})
 }
 
-func (s *Store) projectFiles(shard Shard) []string {
+func projectFile(root, path string) source[policyFile] {
+	if filepath.Base(path) == filepath.Base(crystlFile) {
+		return source[policyFile]{path, root, crystlFormat.parse}
+	}
+	return source[policyFile]{path, root, houstonFormat.parse}
+}
+
+// ProjectFiles lists the files in a shard's gem, present or not, that its policy depends on.
+func (s *Store) ProjectFiles(shard Shard) []string {
 	var files []string
 	for _, dir := range s.folders(shard) {
 		files = append(files, filepath.Join(dir, crystlFile), filepath.Join(dir, houstonFile))
@@ -139,7 +137,7 @@ func (s *Store) Files(shards ...Shard) []string {
 		files = append(files, s.Managed)
 	}
 	for _, shard := range shards {
-		files = append(files, s.projectFiles(shard)...)
+		files = append(files, s.ProjectFiles(shard)...)
 	}
 	slices.Sort(files)
 	return slices.Compact(files)

@@ -33,21 +33,50 @@ var (
 	houstonFormat = format{shared: true}
 )
 
-func (f format) parse(data []byte, before policyFile) (policyFile, error) {
+func (f format) parse(data []byte, good policyFile) (policyFile, error) {
 	root, err := jsonfile.Parse(data)
 	if err != nil {
-		return before, err
+		return good, err
 	}
 	var file policyFile
-	problem := f.checkKeys(root)
-	list, err := parseRules(root)
-	file.rules, problem = rules.Compile(list...), cmp.Or(problem, err)
+	valid, flawed, err := parseRules(root)
+	problem := cmp.Or(f.checkKeys(root), err)
 	if mode := member(root, modeKey); f.mode && mode.Exists() {
 		if err := mode.Decode(&file.mode); err != nil {
-			file.mode, problem = before.mode, cmp.Or(problem, mode.Errorf("%w", err))
+			file.mode, problem = good.mode, cmp.Or(problem, mode.Errorf("%w", err))
 		}
 	}
+	file.rules = rules.Compile(valid...)
+	if problem != nil {
+		file.rules = standIn(file.rules, flawed, good.rules)
+	}
 	return file, problem
+}
+
+// standIn returns the rules that hold while a file has a fault: its valid ones, and its last good ones in their old places.
+// Allow rules approve nothing meanwhile, but keep their exceptions from being denied.
+func standIn(valid []*rules.Matcher, flawed []rules.Rule, good []*rules.Matcher) []*rules.Matcher {
+	list, next := valid, 0
+	for _, old := range good {
+		at := slices.IndexFunc(list, func(m *rules.Matcher) bool { return m.Meaning() == old.Meaning() })
+		if at < 0 {
+			list, at = slices.Insert(list, next, old), next
+		}
+		next = at + 1
+	}
+	for _, rule := range flawed {
+		known := func(m *rules.Matcher) bool {
+			return m.Action == rule.Action && m.Tool == rule.Tool && m.Match == rule.Match
+		}
+		if rule.Action != rules.Allow && !slices.ContainsFunc(list, known) {
+			list = append(list, rules.Compile(rule)...)
+		}
+	}
+	return list
+}
+
+func (f policyFile) restricts() bool {
+	return f.mode != "" && f.mode != approval.All || len(f.restrictions()) > 0
 }
 
 func (f format) checkKeys(root jsonfile.Node) error {
@@ -78,22 +107,26 @@ func spelling(object jsonfile.Node, key string) string {
 
 func member(object jsonfile.Node, key string) jsonfile.Node { return object.Get(spelling(object, key)) }
 
-// parseRules returns the rules that are valid, and the first fault.
-func parseRules(root jsonfile.Node) (list []rules.Rule, problem error) {
+// parseRules returns the rules that are valid, those that would be but for some field, and the first fault.
+func parseRules(root jsonfile.Node) (valid, flawed []rules.Rule, problem error) {
 	array := member(root, rulesKey)
 	if array.Exists() && !array.IsList() {
-		return nil, array.Errorf("%q must be a list, in [ ]", rulesKey)
+		return nil, nil, array.Errorf("%q must be a list, in [ ]", rulesKey)
 	}
 	for _, node := range array.List() {
 		rule, err := parseRule(node)
-		if problem = cmp.Or(problem, err); err == nil {
-			list = append(list, rule)
+		problem = cmp.Or(problem, err)
+		if err == nil {
+			valid = append(valid, rule)
+		} else if rule.Validate() == nil {
+			flawed = append(flawed, rule)
 		}
 	}
-	return list, problem
+	return valid, flawed, problem
 }
 
-func parseRule(node jsonfile.Node) (rule rules.Rule, err error) {
+// parseRule reads all the fields that it can, and returns the first fault.
+func parseRule(node jsonfile.Node) (rule rules.Rule, problem error) {
 	if !node.IsObject() {
 		return rule, node.Errorf("a rule must be an object, in { }")
 	}
@@ -104,24 +137,28 @@ func parseRule(node jsonfile.Node) (rule rules.Rule, err error) {
 	var seen []string
 	for _, m := range node.Members() {
 		name := strings.ToLower(m.Name)
-		switch {
-		case fields[name] == nil:
-			return rule, m.Errorf("%q is not a field of a rule, which has action, tool, match, exact and gem", m.Name)
-		case slices.Contains(seen, name):
-			return rule, m.Errorf("%q is given twice", m.Name)
-		}
-		if err := m.Decode(fields[name]); err != nil {
-			return rule, m.Errorf("%q has a value of the wrong kind: %w", m.Name, err)
+		if fields[name] == nil {
+			problem = cmp.Or(problem, m.Errorf("%q is not a field of a rule, which has action, tool, match, exact and gem", m.Name))
+		} else if slices.Contains(seen, name) {
+			problem = cmp.Or(problem, m.Errorf("%q is given twice", m.Name))
+		} else if err := m.Decode(fields[name]); err != nil {
+			problem = cmp.Or(problem, m.Errorf("%q has a value of the wrong kind: %w", m.Name, err))
 		}
 		seen = append(seen, name)
 	}
 	if err := rule.Validate(); err != nil {
-		return rule, node.Errorf("%w", err)
+		problem = cmp.Or(problem, node.Errorf("%w", err))
 	}
-	return rule, nil
+	return rule, problem
 }
 
-// only returns the allow rules, or all the others.
-func (f policyFile) only(allows bool) []*rules.Matcher {
-	return slices.DeleteFunc(slices.Clone(f.rules), func(m *rules.Matcher) bool { return (m.Action == rules.Allow) != allows })
+func isAllow(m *rules.Matcher) bool { return m.Action == rules.Allow }
+
+// restrictions returns the deny and ask rules.
+func (f policyFile) restrictions() []*rules.Matcher {
+	return slices.DeleteFunc(slices.Clone(f.rules), isAllow)
+}
+
+func (f policyFile) allows() []*rules.Matcher {
+	return slices.DeleteFunc(slices.Clone(f.rules), func(m *rules.Matcher) bool { return !isAllow(m) })
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"bezel/internal/jsonfile"
+	"bezel/internal/textfile"
 )
 
 // Record is what Bezel keeps about a gem outside it, where no clone can bring it along.
@@ -30,24 +31,42 @@ const recordsVersion = 1
 
 func (s *Store) recordsFile() string { return filepath.Join(s.Dir, "gems.json") }
 
-func parseRecords(data []byte, _ records) (records, error) {
+func (s *Store) records() source[records] {
+	return source[records]{path: s.recordsFile(), parse: parseRecords}
+}
+
+func (r records) restricts() bool {
+	for _, record := range r.Gems {
+		if record.WatchEveryCall != nil && *record.WatchEveryCall {
+			return true
+		}
+	}
+	return false
+}
+
+// chosen reports whether the user has set anything for the gem.
+func (r Record) chosen() bool {
+	return r.ReadOnlyShell != nil || r.WatchEveryCall != nil || len(r.Trusted) > 0 || r.Never
+}
+
+func parseRecords(data []byte, good records) (records, error) {
 	all := records{Version: recordsVersion}
 	root, err := jsonfile.Parse(data)
 	if err != nil {
-		return records{}, err
+		return good, err
 	}
 	if err := root.Decode(&all); err != nil {
-		return records{}, root.Errorf("%w", err)
+		return good, root.Errorf("%w", err)
 	}
 	if all.Version > recordsVersion {
-		return records{}, fmt.Errorf("a newer Bezel wrote it (format %d): upgrade this one", all.Version)
+		return good, fmt.Errorf("a newer Bezel wrote it (format %d): upgrade this one", all.Version)
 	}
 	return all, nil
 }
 
 // Records lists the gems that Bezel knows, the most recent first.
 func (s *Store) Records() ([]Record, error) {
-	all, err := load(s, s.recordsFile(), parseRecords)
+	all, err := s.records().load(s)
 	var list []Record
 	for _, root := range slices.Sorted(maps.Keys(all.Gems)) {
 		record := all.Gems[root]
@@ -60,13 +79,13 @@ func (s *Store) Records() ([]Record, error) {
 
 // Record returns what is kept about one gem.
 func (s *Store) Record(root string) (Record, error) {
-	all, err := load(s, s.recordsFile(), parseRecords)
+	all, err := s.records().load(s)
 	return all.Gems[root], err
 }
 
 // EditRecord changes what is kept about a gem.
 func (s *Store) EditRecord(root string, change func(*Record)) error {
-	return s.update(s.recordsFile(), 0o600, func(data []byte) ([]byte, error) {
+	return s.records().update(s, func(data []byte) ([]byte, error) {
 		all, err := parseRecords(data, records{})
 		if err != nil {
 			return nil, err
@@ -81,8 +100,7 @@ func (s *Store) EditRecord(root string, change func(*Record)) error {
 		change(&record)
 		all.Gems[root] = record
 		maps.DeleteFunc(all.Gems, func(_ string, r Record) bool {
-			chosen := r.ReadOnlyShell != nil || r.WatchEveryCall != nil || len(r.Trusted) > 0 || r.Never
-			return !chosen && time.Since(r.LastSeen) > 90*24*time.Hour
+			return !r.chosen() && time.Since(r.LastSeen) > 90*24*time.Hour
 		})
 		data, err = json.MarshalIndent(all, "", "  ")
 		return append(data, '\n'), err
@@ -91,6 +109,7 @@ func (s *Store) EditRecord(root string, change func(*Record)) error {
 
 // Seen puts a gem among the recent ones.
 func (s *Store) Seen(root string) error {
+	textfile.Sweep(filepath.Split(filepath.Join(root, crystlFile)))
 	if record, err := s.Record(root); err != nil || time.Since(record.LastSeen) < time.Minute {
 		return nil //nolint:nilerr // a broken file is among the policy's faults
 	}

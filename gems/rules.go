@@ -11,9 +11,13 @@ import (
 	"bezel/internal/textfile"
 )
 
+func (s *Store) userRules() source[policyFile] {
+	return source[policyFile]{path: s.RulesFile, parse: ruleFormat.parse}
+}
+
 // Rules returns the user's rules, in order.
 func (s *Store) Rules() ([]rules.Rule, error) {
-	file, err := load(s, s.RulesFile, ruleFormat.parse)
+	file, err := s.userRules().load(s)
 	list := make([]rules.Rule, len(file.rules))
 	for i, m := range file.rules {
 		list[i] = m.Rule
@@ -35,13 +39,13 @@ func openRules(text []byte) (jsonfile.Node, []rules.Rule, error) {
 	if err != nil {
 		return root, nil, err
 	}
-	list, err := parseRules(root)
+	list, _, err := parseRules(root)
 	return root, list, err
 }
 
 // EditRules changes the user's rules as they stand at this moment. Those that stay keep their spelling and comments.
 func (s *Store) EditRules(change func([]rules.Rule) ([]rules.Rule, error)) error {
-	return s.update(s.RulesFile, 0o600, func(text []byte) ([]byte, error) { return rewriteRules(text, change) })
+	return s.userRules().update(s, func(text []byte) ([]byte, error) { return rewriteRules(text, change) })
 }
 
 func rewriteRules(text []byte, change func([]rules.Rule) ([]rules.Rule, error)) ([]byte, error) {
@@ -128,7 +132,7 @@ func (s *Store) RulesText() ([]byte, error) {
 
 // SaveRulesText saves text that was edited from base. Changes made elsewhere meanwhile stay, and rules keep their origin.
 func (s *Store) SaveRulesText(base, edited []byte) error {
-	return s.update(s.RulesFile, 0o600, func(text []byte) ([]byte, error) {
+	return s.userRules().overwrite(s, func(text []byte) ([]byte, error) {
 		baseRules, _ := ParseRules(base)
 		current, err := ParseRules(text)
 		if err != nil && !bytes.Equal(textfile.Decode(text), base) {

@@ -30,7 +30,13 @@ type Settings struct {
 func (s *Store) SettingsFile() string { return filepath.Join(s.Dir, "config.toml") }
 
 // Settings returns the user's settings. With an error it returns the last that could be read, so that a gate they set stays.
-func (s *Store) Settings() (Settings, error) { return load(s, s.SettingsFile(), parseSettings) }
+func (s *Store) Settings() (Settings, error) { return s.settings().load(s) }
+
+func (s *Store) settings() source[Settings] {
+	return source[Settings]{path: s.SettingsFile(), parse: parseSettings}
+}
+
+func (s Settings) restricts() bool { return s.Mode == approval.Plan || s.WatchEveryCall }
 
 func parseSettings(data []byte, before Settings) (Settings, error) {
 	var settings Settings
@@ -72,7 +78,7 @@ func (s *Store) Set(key string, value any) error {
 	}
 	_, encoded, _ := bytes.Cut(bytes.TrimSpace(line), []byte(" = "))
 	assignment := regexp.MustCompile(`(?im)^[ \t]*["']?` + regexp.QuoteMeta(key) + `["']?[ \t]*=[ \t]*(\[[^\]]*\]|[^#\r\n]*[^#\s])`)
-	return s.update(s.SettingsFile(), 0o600, func(data []byte) ([]byte, error) {
+	return s.settings().update(s, func(data []byte) ([]byte, error) {
 		if _, err := parseSettings(data, Settings{}); err != nil {
 			return nil, err
 		}

@@ -5,13 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"bezel/approval"
 	"bezel/approval/rules"
-	"bezel/internal/jsonfile"
 )
 
 const (
@@ -78,45 +76,6 @@ func (s *Store) Trust(root string, claims []Claim) error {
 // Distrust forgets all trust in a gem. With never, the user is not asked about it again.
 func (s *Store) Distrust(root string, never bool) error {
 	return s.EditRecord(root, func(r *Record) { r.Trusted, r.Never = nil, never })
-}
-
-// SetGemMode writes a gem's mode, or removes it. The user chose it, so it is trusted; nothing else in the file becomes so.
-func (s *Store) SetGemMode(root string, mode approval.Mode) error {
-	path := filepath.Join(root, crystlFile)
-	if _, err := load(s, path, crystlFormat.parse); err != nil {
-		return fmt.Errorf("%w; it is left as it was", err)
-	}
-	// Trust in the new mode comes first and the old one's goes last, so that there is no moment with neither.
-	claim := newClaim(Gem{Root: root, Tree: root}, Record{}, path, mode, nil)
-	const key, next = crystlFile + " mode", crystlFile + " mode next"
-	if err := s.EditRecord(root, func(r *Record) { r.Trusted[next] = claim.Fingerprint }); err != nil {
-		return err
-	}
-	written := s.update(path, 0o644, func(data []byte) ([]byte, error) {
-		object, err := jsonfile.Parse(data)
-		switch {
-		case err != nil || mode == "" && !member(object, modeKey).Exists():
-			return data, err
-		case mode == "":
-			object.Delete(spelling(object, modeKey))
-		default:
-			object.Set(spelling(object, modeKey), mode.Stored())
-		}
-		return object.Bytes(), nil
-	})
-	err := s.EditRecord(root, func(r *Record) {
-		if delete(r.Trusted, next); written != nil {
-			return
-		}
-		maps.DeleteFunc(r.Trusted, func(name, _ string) bool { return strings.HasPrefix(name, key) })
-		if mode != "" {
-			r.Trusted[key] = claim.Fingerprint
-		}
-	})
-	if written != nil {
-		return written
-	}
-	return err
 }
 
 // Trust returns the user's answer for a gem: "trusted", "never" or none.

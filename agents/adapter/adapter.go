@@ -29,6 +29,7 @@ type Adapter struct {
 	Sample  string // a payload that asks to run {command} in {dir}, for {session}
 
 	// These may be left out.
+	CanAsk     bool                         // told so at the pre-tool event, it asks its user
 	Reviewer   bool                         // it can have a reviewer of its own answer its requests
 	SampleEdit string                       // like Sample, asking to replace {old} by {new} in {path}
 	Answered   func(env Env) func() bool    // returns a test of whether a request was answered in the terminal

@@ -35,6 +35,7 @@ type Event struct {
 	Call         approval.Call `json:"call,omitzero"`
 	CallID       string        `json:"callID,omitempty"`    // shared by several requests for one call
 	RequestID    string        `json:"requestID,omitempty"` // by which an Answered event names a request; with none, Bezel's own id does
+	Failed       bool          `json:"failed,omitempty"`    // after a call: it ended in an error
 	PID          int           `json:"-"`                   // the agent's process, if it says
 
 	Own       []rules.Rule `json:"own,omitempty"`       // its ask and deny settings
@@ -53,6 +54,12 @@ type Event struct {
 // Asks reports whether the event comes before a call, so that a reply can stop it.
 func (e Event) Asks() bool { return e.Stage == PreTool || e.Stage == Request }
 
+// Case returns the event's call as policy takes it.
+func (e Event) Case() approval.Case {
+	raised := e.Stage == Request && !e.AllowsAll
+	return approval.Case{Call: e.Call, Raised: raised, Own: e.Own, Unasked: e.Unasked, Suggested: e.Suggested}
+}
+
 // CannotRead records that the agent's settings are unreadable, so that nothing is approved against what they may say.
 func (e *Event) CannotRead(err error) {
 	if err != nil {
@@ -62,7 +69,7 @@ func (e *Event) CannotRead(err error) {
 
 // Reply is Bezel's answer to an event.
 type Reply struct {
-	Decision approval.Decision `json:"decision,omitempty"` // allow, deny or none
+	Decision approval.Decision `json:"decision,omitempty"` // allow, deny or none; ask has the agent put up its own prompt
 	Reason   string            `json:"reason,omitempty"`
 	Stop     bool              `json:"stop,omitempty"`
 	Always   bool              `json:"always,omitempty"` // the agent is to save what it suggested

@@ -39,7 +39,7 @@ func (p Payload) ToEvent(tools Tools, env Env) (Event, error) {
 	case "PermissionRequest":
 		event.Stage = Request
 	case "PostToolUse", "PostToolUseFailure":
-		event.Stage = PostTool
+		event.Stage, event.Failed = PostTool, p.Event == "PostToolUseFailure"
 	case "Stop":
 		event.Stage = Stop
 	case "SubagentStop":
@@ -60,12 +60,13 @@ func (p Payload) ToEvent(tools Tools, env Env) (Event, error) {
 func Output(event Event, name string, reply Reply, decision Object) any {
 	output, specific := Object{}, Object{"hookEventName": name}
 	switch {
-	case event.Stage == Request && reply.Decision != approval.Pass:
-		if specific["decision"], decision["behavior"] = decision, reply.Decision; reply.Decision == approval.Deny {
+	case event.Stage == Request && (reply.Decision == approval.Allow || reply.Decision == approval.Deny):
+		specific["decision"], decision["behavior"] = decision, reply.Decision
+		if reply.Decision == approval.Deny {
 			decision["message"] = reply.Reason
 		}
-	case reply.Decision == approval.Deny:
-		specific["permissionDecision"], specific["permissionDecisionReason"] = "deny", reply.Reason
+	case event.Stage == PreTool && (reply.Decision == approval.Ask || reply.Decision == approval.Deny):
+		specific["permissionDecision"], specific["permissionDecisionReason"] = reply.Decision, reply.Reason
 		if reply.Stop {
 			output["continue"], output["stopReason"] = false, reply.Reason
 		}

@@ -20,7 +20,7 @@ func Adapter() adapter.Adapter {
 	return adapter.Adapter{
 		Name: "claude", Title: "Claude Code", Programs: []string{"claude"},
 		Abilities: adapter.Abilities{OwnPrompt: true, OwnRules: true, Stop: true, Listens: true, Wait: adapter.LongWait},
-		Decode:    decode, Encode: encode, Answered: answered, Folder: folder, Inspect: inspect,
+		Decode:    decode, Encode: encode, Answered: answered, Folder: folder, Inspect: inspect, CanAsk: true,
 		Hooks: func(env adapter.Env, hook string) []adapter.Registration {
 			return []adapter.Registration{adapter.SharedFile(filepath.Join(folder(env), "settings.json"), hook, "claude",
 				"SessionStart UserPromptSubmit PreToolUse PermissionRequest PostToolUse PostToolUseFailure Stop SubagentStop SessionEnd")}

@@ -16,7 +16,7 @@ func Adapter() adapter.Adapter {
 	return adapter.Adapter{
 		Name: "copilot", Title: "Copilot CLI", Programs: []string{"copilot"},
 		Abilities: adapter.Abilities{Stop: true, Listens: true, Wait: adapter.LongWait},
-		Decode:    decode, Encode: encode, Folder: folder, Hooks: hooks, Inspect: inspect,
+		Decode:    decode, Encode: encode, Folder: folder, Hooks: hooks, Inspect: inspect, CanAsk: true,
 		Next:   "restart copilot",
 		Sample: `{"hookName":"permissionRequest","sessionId":{session},"cwd":{dir},"toolName":"bash","toolInput":{"command":{command}}}`,
 	}
@@ -104,7 +104,7 @@ func decode(data []byte, env adapter.Env) (adapter.Event, error) {
 		event.Call, event.CanStop = requested(p, event.Dir), true
 	case adapter.PreTool, adapter.PostTool:
 		event.Call = tools().Call(p.Tool, p.arguments(), event.Dir, strings.Contains(p.Tool, "-"))
-		event.TakesText = p.ToolResult != nil
+		event.TakesText, event.Failed = p.ToolResult != nil, p.Error != nil
 	case adapter.Ignored:
 		if p.Hook == "" && p.Session == "" {
 			return event, adapter.ErrNoEvent
@@ -157,8 +157,8 @@ func encode(event adapter.Event, reply adapter.Reply) any {
 		return adapter.Object{"behavior": "deny", "message": reply.Reason, "interrupt": true}
 	case event.Stage == adapter.Request && reply.Decision == approval.Deny:
 		return adapter.Object{"behavior": "deny", "message": reply.Reason}
-	case reply.Decision == approval.Deny:
-		return adapter.Object{"permissionDecision": "deny", "permissionDecisionReason": reply.Reason}
+	case event.Stage == adapter.PreTool && (reply.Decision == approval.Deny || reply.Decision == approval.Ask):
+		return adapter.Object{"permissionDecision": reply.Decision, "permissionDecisionReason": reply.Reason}
 	case reply.Context != "":
 		return adapter.Object{"additionalContext": reply.Context}
 	}

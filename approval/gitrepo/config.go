@@ -113,6 +113,9 @@ func (s *Setting) readHeader(text string, at int) int {
 		}
 	}
 	s.Section, s.Subsection, _ = strings.Cut(strings.ToLower(string(section)), ".")
+	if s.Subsection != "" && len(subsection) > 0 {
+		s.Subsection += "."
+	}
 	s.Subsection += string(subsection)
 	return at + 1
 }
@@ -161,6 +164,8 @@ func unescape(c byte) string {
 	switch c {
 	case '\n':
 		return ""
+	case 'b':
+		return "\b"
 	case 'n':
 		return "\n"
 	case 't':

@@ -25,6 +25,9 @@ func (r *reader) statements(list []*syntax.Stmt, st state, in input) outcome {
 
 func (r *reader) statement(statement *syntax.Stmt, st state, in input) outcome {
 	defer r.descend()()
+	if r.frugal { // going through these again and again is what some lines spend their budget on
+		r.moved, r.links = nil, nil
+	}
 	in = r.redirections(statement, st, in)
 	result := r.compound(statement, st, in)
 	if slices.ContainsFunc(statement.Redirs, r.mayFail) { // and then the command does not run
@@ -139,7 +142,7 @@ func (r *reader) repeat(st state, round func(state) state) state {
 		if !slices.Equal(after.dirs, st.dirs) {
 			after.dirs = []string{""}
 		}
-		if after.equal(st) {
+		if after.equal(st) || r.frugal {
 			return st
 		}
 		st = after
@@ -168,7 +171,7 @@ func (r *reader) forLoop(node *syntax.ForClause, st state, in input) state {
 	if !privateVariable(name) {
 		r.add(&Command{Span: r.spanOf(loop), Via: r.via, Effects: variableEffects(name, Word{Text: Unknown})})
 	}
-	if len(items) == 0 || len(items) > maxRounds || node.Select {
+	if len(items) == 0 || len(items) > maxRounds || node.Select || r.frugal {
 		items = []Word{{Text: Unknown}}
 	}
 	for _, item := range items {

@@ -1,6 +1,7 @@
 package shell_test
 
 import (
+	"io/fs"
 	"math/rand/v2"
 	"os/exec"
 	"strings"
@@ -9,6 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"bezel/approval/disk"
+	"bezel/approval/paths"
 	"bezel/approval/shell"
 	"bezel/e2e/scratch"
 )
@@ -70,6 +73,16 @@ func TestLimits(t *testing.T) {
 	assert.True(t, read("cat " + strings.Repeat("{1..9}", 30)).Commands[0].Has(shell.Opaque))
 }
 
+type panickingDisk struct{ disk.OS }
+
+func (panickingDisk) Lstat(string) (fs.FileInfo, error) { panic("a slip") }
+
+func TestAPanicMakesTheLineAskAndIsKeptForTheFuzzer(t *testing.T) {
+	script := shell.Read("cat a", "/", &paths.Place{Disk: panickingDisk{}, Temp: []string{"/tmp"}})
+	require.ErrorContains(t, script.Bug(), "a slip")
+	assert.True(t, script.Commands[len(script.Commands)-1].Has(shell.Hidden))
+}
+
 func FuzzRead(f *testing.F) {
 	for _, line := range []string{"cd src && git status | head -3 > out", "for f in *.go; do sed -i s/a/b/ \"$f\"; done", "sh -c 'cat <<EOF\n$(ls)\nEOF'", "x=$((1+2)) env -S 'a b' [", "'"} {
 		f.Add(line)
@@ -77,6 +90,7 @@ func FuzzRead(f *testing.F) {
 	read := reader(scratch.New(f))
 	f.Fuzz(func(t *testing.T, line string) {
 		script := read(line)
+		require.NoError(t, script.Bug())
 		for _, command := range script.Commands {
 			require.True(t, 0 <= command.Span.Start && command.Span.Start <= command.Span.End && command.Span.End <= len(line), "%+v", command.Span)
 			if command.Class == shell.ReadOnly || command.Class == shell.SafeGit {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"runtime/debug"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -23,6 +24,9 @@ type reader struct {
 	depth  int
 	budget int // what is left for commands, words and folder entries, which loops and globs multiply
 
+	frugal     bool // loops get one round, and a word that expands to much counts as unknown
+	globBudget int  // what is left for the globs of a frugal reading
+
 	acted bool         // an earlier command may have changed the disk
 	moved []paths.Path // where earlier commands moved files, perhaps into a disposable folder
 	jumps []state      // at each break and continue
@@ -32,25 +36,49 @@ type reader struct {
 // limit is the panic that abandons a line past one of the limits.
 type limit string
 
+// unreadable is the panic that abandons a reading which could still be made frugally.
+type unreadable string
+
 // Read reads a line that starts in dir.
-func Read(line, dir string, place *paths.Place) (script *Script) {
-	script = &Script{}
-	r := &reader{place: place, script: script, budget: 50_000 + 4*len(line)}
+func Read(line, dir string, place *paths.Place) *Script {
+	script := &Script{}
+	thorough := &reader{place: place, script: script}
+	if thorough.read(line, dir) || script.TooLarge != "" {
+		return script
+	}
+	// The line now asks. The commands after the one that stopped the reading may yet be denied.
+	frugal := &reader{place: place, script: script, frugal: true, globBudget: usualBudget}
+	frugal.read(line, dir)
+	script.Plain = false
+	return script
+}
+
+const usualBudget = 50_000
+
+// read reports whether it got to the end of the line.
+func (r *reader) read(line, dir string) (whole bool) {
+	r.budget = usualBudget + 4*len(line)
 	defer func() {
-		// The expander panics on some malformed patterns, which makes a line as unreadable as a syntax error does.
-		if cause := recover(); cause != nil {
-			if past, ok := cause.(limit); ok {
-				script.TooLarge = string(past)
+		cause := recover()
+		switch cause := cause.(type) {
+		case nil:
+			return
+		case limit:
+			if !r.frugal {
+				r.script.TooLarge = string(cause)
 			}
-			script.Plain = false
-			r.flag(Span{0, len(line)}, Hidden, fmt.Sprintf("cannot be read: %v", cause))
+		case unreadable:
+		default:
+			r.script.bug = fmt.Errorf("%v\n%s", cause, debug.Stack())
 		}
+		r.script.Plain = false
+		r.flag(Span{0, len(line)}, Hidden, fmt.Sprintf("cannot be read: %v", cause))
 	}()
 	if len(line) > MaxLine {
 		panic(limit("the line is longer than 1 MiB"))
 	}
-	r.readScript(line, newState(dir, place), input{})
-	return script
+	r.readScript(line, newState(dir, r.place), input{})
+	return true
 }
 
 // readScript reads the line or a script within it. A shell runs the statements before a syntax error, so they count.
@@ -138,8 +166,9 @@ func (r *reader) descend() (ascend func()) {
 }
 
 func (r *reader) spend(steps int) {
-	if r.budget -= steps; r.budget < 0 {
-		panic("it expands to too much")
+	r.budget -= steps
+	if r.budget < 0 {
+		panic(unreadable("it expands to too much"))
 	}
 }
 

@@ -18,6 +18,8 @@ type Script struct {
 	Commands []*Command
 	Plain    bool   // one invocation, with no operator, redirection, expansion or assignment
 	TooLarge string // the limit that the line is past, if any
+
+	bug error // a panic that the reader did not mean; the line asks, and the fuzz target fails
 }
 
 // Span is a range of bytes in the line.

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -50,23 +49,16 @@ func (r *reader) expand(word *syntax.Word, st state, dir string) []Word {
 		return []Word{model.withText(text)}
 	}
 	model.heredoc = isHeredocText(word)
-	config := &expand.Config{Env: environment(st, dir), GlobStar: true, ReadDir2: func(name string) ([]fs.DirEntry, error) {
-		entries, err := r.place.Disk.ReadDir(name)
-		r.spend(1 + len(entries)/4)
-		return entries, err
-	}}
-	if dir == "" {
-		config.ReadDir2 = nil
-	}
+	substituted := &syntax.Word{Parts: substitute(word.Parts, st, dir, false, &model)}
+	texts, whole := r.fields(substituted, st, dir)
 	var fields []Word
-	for text, err := range expand.FieldsSeq(config, &syntax.Word{Parts: substitute(word.Parts, st, dir, false, &model)}) {
-		if err != nil {
-			model.splits = true
-			return append(fields, model.withText(Unknown))
-		}
-		r.spend(1)
+	for _, text := range texts {
 		fields = append(fields, model.withText(text))
 		model.source, model.narrow = "", ""
+	}
+	if !whole {
+		model.splits = true
+		fields = append(fields, model.withText(Unknown))
 	}
 	return fields
 }

@@ -58,11 +58,11 @@ func Take(tree, home string, earlier *Snapshot) *Snapshot {
 	}
 	repo, ok := gitrepo.At(disk.OS{}, tree)
 	if !ok {
-		s.racy = true
+		s.note(filepath.Join(tree, ".git"))
 		return s
 	}
 	for _, file := range gitrepo.UserFiles(home) {
-		s.readSettings(file, tree, false)
+		s.readSettings(file, tree)
 	}
 	s.readRepository(repo.CommonDir, tree, 0)
 	s.readSubmodules(tree, 0)
@@ -93,13 +93,13 @@ const maxNesting = 8
 
 // readRepository reads a git folder, those of its worktrees, and those that it keeps for submodules.
 func (s *Snapshot) readRepository(gitDir, tree string, depth int) {
-	s.readSettings(filepath.Join(gitDir, "config"), tree, false)
-	s.readSettings(filepath.Join(gitDir, "config.worktree"), tree, false)
-	s.readHooks(filepath.Join(gitDir, "hooks"), false)
+	s.readSettings(filepath.Join(gitDir, "config"), tree)
+	s.readSettings(filepath.Join(gitDir, "config.worktree"), tree)
+	s.readHooks(filepath.Join(gitDir, "hooks"), inGitFolder)
 	s.readModules(filepath.Join(gitDir, "modules"), depth+1)
 	for _, worktree := range s.list(filepath.Join(gitDir, "worktrees")) {
 		dir := filepath.Join(gitDir, "worktrees", worktree.Name())
-		s.readSettings(filepath.Join(dir, "config.worktree"), tree, false)
+		s.readSettings(filepath.Join(dir, "config.worktree"), tree)
 		s.readModules(filepath.Join(dir, "modules"), depth+1)
 	}
 }
@@ -133,22 +133,26 @@ func (s *Snapshot) readSubmodules(tree string, depth int) {
 	}
 }
 
-func (s *Snapshot) readSettings(file, tree string, included bool) {
+func (s *Snapshot) readSettings(file, tree string) {
 	if _, seen := s.settings[file]; seen {
 		return
 	}
 	s.note(file)
 	s.note(disk.Real(disk.OS{}, file))
 	s.settings[file], _ = disk.OS{}.ReadFile(file)
-	s.included[file] = included
 	for _, setting := range gitrepo.Parse(file, string(s.settings[file])) {
 		switch {
 		case setting.Includes():
-			s.readSettings(setting.Path(s.home, filepath.Dir(file)), tree, true)
+			included := setting.Path(s.home, filepath.Dir(file))
+			if _, seen := s.settings[included]; !seen {
+				s.included[included] = true
+			}
+			s.readSettings(included, tree)
 		case setting.Key() == "core.hookspath" && filepath.IsAbs(setting.Path(s.home, tree)):
 			dir := setting.Path(s.home, tree)
-			if s.readHooks(dir, true); strings.HasSuffix(dir, "/.husky/_") { // Husky's own hooks only run those above them
-				s.readHooks(filepath.Dir(dir), true)
+			s.readHooks(dir, namedBySetting)
+			if strings.HasSuffix(dir, "/.husky/_") { // Husky's own hooks only run those above them
+				s.readHooks(filepath.Dir(dir), namedBySetting)
 			}
 		}
 	}
@@ -159,6 +163,12 @@ const hookNames = `applypatch-msg pre-applypatch post-applypatch pre-commit pre-
 	pre-rebase post-checkout post-merge pre-push pre-receive update proc-receive post-receive post-update reference-transaction
 	push-to-checkout pre-auto-gc post-rewrite sendemail-validate fsmonitor-watchman post-index-change`
 
+// Why a folder holds hooks.
+const (
+	inGitFolder    = false
+	namedBySetting = true
+)
+
 func (s *Snapshot) readHooks(dir string, named bool) {
 	if _, seen := s.folders[dir]; seen {
 		return
@@ -167,7 +177,7 @@ func (s *Snapshot) readHooks(dir string, named bool) {
 	if link, err := os.Readlink(dir); err == nil {
 		s.note(dir)
 		s.hooks[dir] = entry{link: link}
-		s.readHooks(disk.Real(disk.OS{}, dir), true)
+		s.readHooks(disk.Real(disk.OS{}, dir), namedBySetting)
 		return
 	}
 	for _, file := range s.list(dir) {
@@ -175,7 +185,7 @@ func (s *Snapshot) readHooks(dir string, named bool) {
 		switch helpers := !named || filepath.Base(dir) == "_"; {
 		case strings.HasSuffix(name, ".sample") || strings.HasPrefix(name, "."):
 		case file.IsDir() && !named: // such as pre-commit.d, which a hook goes through
-			s.readHooks(path, false)
+			s.readHooks(path, inGitFolder)
 		case !file.IsDir() && (helpers || slices.Contains(strings.Fields(hookNames), name)):
 			s.readHook(path)
 		}

@@ -16,29 +16,41 @@ import (
 
 // Undo restores the items that changed, and nothing else. What it replaces it first copies below kept, by its full path.
 func (r Report) Undo(kept string) error {
+	// All copies come first, so that a full disk stops it before it has changed anything.
+	for _, path := range r.hooks {
+		if link, err := os.Readlink(path); err == nil {
+			err = textfile.Write(filepath.Join(kept, path)+".link", []byte(link+"\n"), 0o600)
+			if err != nil {
+				return err
+			}
+		} else if err := keepCopy(path, kept); err != nil {
+			return err
+		}
+	}
+	for _, file := range r.files {
+		if err := keepCopy(file, kept); err != nil {
+			return err
+		}
+	}
 	var problems []error
 	for _, file := range r.files {
-		problems = append(problems, r.undoSettings(file, kept))
+		problems = append(problems, r.undoSettings(file))
 	}
 	for _, path := range r.hooks {
-		problems = append(problems, r.undoHook(path, kept))
+		problems = append(problems, r.undoHook(path))
 	}
 	return errors.Join(problems...)
 }
 
-func (r Report) undoHook(path, kept string) error {
-	copied := filepath.Join(kept, path)
-	if link, err := os.Readlink(path); err == nil {
-		if err := textfile.Write(copied+".link", []byte(link+"\n"), 0o600); err != nil {
-			return err
-		}
-	} else if data, err := textfile.Read(path); err != nil {
+func keepCopy(path, kept string) error {
+	data, err := textfile.Read(path)
+	if err != nil || data == nil {
 		return err
-	} else if data != nil {
-		if err := textfile.Write(copied, data, 0o600); err != nil {
-			return err
-		}
 	}
+	return textfile.Write(filepath.Join(kept, path), data, 0o600)
+}
+
+func (r Report) undoHook(path string) error {
 	if err := os.Remove(path); err != nil && !disk.Missing(err) {
 		return err
 	}
@@ -55,12 +67,9 @@ func (r Report) undoHook(path, kept string) error {
 	return os.Chmod(path, was.mode)
 }
 
-func (r Report) undoSettings(file, kept string) error {
+func (r Report) undoSettings(file string) error {
 	data, err := textfile.Read(file)
 	if err != nil {
-		return err
-	}
-	if err := textfile.Write(filepath.Join(kept, file), data, 0o600); err != nil {
 		return err
 	}
 	before := string(r.before.settings[file])

@@ -12,17 +12,28 @@ import (
 	"bezel/approval/disk"
 )
 
-// settle is how long files must be still. An editor empties or renames a file before it writes it,
+// stillness is how long files must be still. An editor empties or renames a file before it writes it,
 // and that moment must not be taken for the user's choice.
-const settle = 120 * time.Millisecond
+const stillness = 120 * time.Millisecond
 
 // Watcher watches folders, not files, since saving by rename replaces the file.
 type Watcher struct {
 	notify *fsnotify.Watcher
+	own    *Group
 
-	mu      sync.Mutex
+	mu     sync.Mutex                 // never held while the disk is used
+	groups map[string]map[*Group]bool // by folder
+}
+
+// Group is some files that are watched together. Changing one group costs nothing for the others.
+type Group struct {
+	watcher *Watcher
+	still   *time.Timer
+	targets []string // the files and where their links lead; guarded by the watcher's lock
+
+	arming  sync.Mutex // guards the fields below
 	files   []string
-	targets []string // the files and where their links lead
+	folders []string
 }
 
 // New starts a watcher that calls changed from a goroutine of its own.
@@ -31,76 +42,132 @@ func New(changed func()) (*Watcher, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Watcher{notify: notify}
-	go w.run(changed)
+	w := &Watcher{notify: notify, groups: map[string]map[*Group]bool{}}
+	w.own = w.Group(changed)
+	go w.run()
 	return w, nil
 }
 
 // Close stops the watcher.
 func (w *Watcher) Close() error { return w.notify.Close() }
 
-// Set replaces the files that are watched.
-func (w *Watcher) Set(files []string) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if !slices.Equal(files, w.files) {
-		w.files = files
-		w.arm()
+// Set replaces the files that the watcher's own function is called for.
+func (w *Watcher) Set(files []string) { w.own.Set(files) }
+
+// Group returns an empty group with a function of its own.
+func (w *Watcher) Group(changed func()) *Group {
+	g := &Group{watcher: w}
+	g.still = time.AfterFunc(time.Hour, func() {
+		g.arming.Lock()
+		g.arm()
+		g.arming.Unlock()
+		changed()
+	})
+	g.still.Stop()
+	return g
+}
+
+// Set replaces the group's files.
+func (g *Group) Set(files []string) {
+	g.arming.Lock()
+	defer g.arming.Unlock()
+	if !slices.Equal(files, g.files) {
+		g.files = files
+		g.arm()
 	}
 }
 
 // arm watches the nearest folder that exists above each file.
-func (w *Watcher) arm() {
-	w.targets = nil
-	wanted := map[string]bool{}
-	for _, file := range w.files {
+func (g *Group) arm() {
+	var targets, folders []string
+	for _, file := range g.files {
 		link := filepath.Join(disk.Real(disk.OS{}, filepath.Dir(file)), filepath.Base(file))
 		for _, target := range slices.Compact([]string{link, disk.Real(disk.OS{}, file)}) {
 			dir := filepath.Dir(target)
 			for !disk.IsDir(disk.OS{}, dir) {
 				dir = filepath.Dir(dir)
 			}
-			w.targets, wanted[dir] = append(w.targets, target), true
+			targets, folders = append(targets, target), append(folders, dir)
 		}
 	}
-	for _, dir := range w.notify.WatchList() {
-		if !wanted[dir] {
-			_ = w.notify.Remove(dir) // it is gone already
+	slices.Sort(folders)
+	folders = slices.Compact(folders)
+	notify := g.watcher.notify
+	for _, dir := range g.enrol(targets, folders) {
+		_ = notify.Remove(dir)     // it is gone already
+		if g.watcher.wanted(dir) { // by a group that came just now
+			folders = append(folders, dir)
 		}
 	}
-	for dir := range wanted {
-		_ = w.notify.Add(dir) // new calls read the files anyway; only cards already shown would miss a change
+	for _, dir := range folders {
+		_ = notify.Add(dir) // new calls read the files anyway; only cards already shown would miss a change
 	}
 }
 
-func (w *Watcher) concerns(name string) bool {
+// enrol lists the group under its new folders, and returns those that no group wants any more.
+func (g *Group) enrol(targets, folders []string) (unwanted []string) {
+	w := g.watcher
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return slices.ContainsFunc(w.targets, func(target string) bool { return disk.Within(name, target) })
+	for _, dir := range g.folders {
+		delete(w.groups[dir], g)
+		if len(w.groups[dir]) == 0 && !slices.Contains(folders, dir) {
+			delete(w.groups, dir)
+			unwanted = append(unwanted, dir)
+		}
+	}
+	for _, dir := range folders {
+		if w.groups[dir] == nil {
+			w.groups[dir] = map[*Group]bool{}
+		}
+		w.groups[dir][g] = true
+	}
+	g.targets, g.folders = targets, slices.Clone(folders)
+	return unwanted
 }
 
-func (w *Watcher) run(changed func()) {
-	var still <-chan time.Time
+func (w *Watcher) wanted(dir string) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return len(w.groups[dir]) > 0
+}
+
+func (w *Watcher) run() {
 	for {
 		select {
 		case event, open := <-w.notify.Events:
 			if !open {
 				return
 			}
-			if w.concerns(event.Name) {
-				still = time.After(settle)
-			}
-		case err := <-w.notify.Errors:
-			if err == nil { // it is closing
+			w.stir(event.Name)
+		case _, open := <-w.notify.Errors:
+			if !open {
 				return
 			}
-			// Events were lost.
-			still = time.After(settle)
-		case <-still:
-			w.mu.Lock()
-			w.arm()
-			w.mu.Unlock()
-			changed()
+			w.stirAll() // events were lost
+		}
+	}
+}
+
+// stir starts the wait for stillness in each group that a changed name concerns. The name may be a watched folder's own.
+func (w *Watcher) stir(name string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, dir := range []string{filepath.Dir(name), name} {
+		for g := range w.groups[dir] {
+			if slices.ContainsFunc(g.targets, func(target string) bool { return disk.Within(name, target) }) {
+				g.still.Reset(stillness)
+			}
+		}
+	}
+}
+
+func (w *Watcher) stirAll() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, groups := range w.groups {
+		for g := range groups {
+			g.still.Reset(stillness)
 		}
 	}
 }

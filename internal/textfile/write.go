@@ -1,0 +1,71 @@
+package textfile
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/google/renameio/v2"
+
+	"bezel/approval/disk"
+)
+
+// Write replaces a file in one step. A symbolic link stays one, and a file that exists keeps its mode.
+func Write(path string, data []byte, mode fs.FileMode) error {
+	target := disk.Real(disk.OS{}, path)
+	dir := filepath.Dir(target)
+	err := os.MkdirAll(dir, mode|mode&0o444>>2)
+	if err == nil {
+		Sweep(dir, filepath.Base(target))
+		unlock, _ := lockFolder(dir, syscall.LOCK_SH) // without it a sweep could fail this write, and no worse
+		defer unlock()
+		err = renameio.WriteFile(target, data, mode, renameio.WithTempDir(dir))
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s, which is left as it was: %w", path, err)
+	}
+	return nil
+}
+
+// Sweep removes the temporary files that killed writers left in a folder, for the files that a pattern matches.
+// It leaves a folder alone while a write is under way there.
+func Sweep(dir, pattern string) {
+	entries, _ := os.ReadDir(dir) // a folder that cannot be listed cannot be swept
+	var left []string
+	for _, entry := range entries {
+		if temporaryFor(pattern, entry.Name()) {
+			left = append(left, filepath.Join(dir, entry.Name()))
+		}
+	}
+	if len(left) == 0 {
+		return
+	}
+	unlock, locked := lockFolder(dir, syscall.LOCK_EX)
+	defer unlock()
+	if !locked {
+		return
+	}
+	for _, path := range left {
+		_ = os.Remove(path) // the next sweep tries again
+	}
+}
+
+// temporaryFor recognises renameio's names: a dot, the file's name, and a long random number.
+func temporaryFor(pattern, name string) bool {
+	const fewestDigits = 9
+	rest, hidden := strings.CutPrefix(name, ".")
+	target := strings.TrimRight(rest, "0123456789")
+	matches, _ := filepath.Match(pattern, target)
+	return hidden && matches && len(rest)-len(target) >= fewestDigits
+}
+
+func lockFolder(dir string, how int) (unlock func(), locked bool) {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return func() {}, false
+	}
+	return func() { folder.Close() }, syscall.Flock(int(folder.Fd()), how|syscall.LOCK_NB) == nil
+}
