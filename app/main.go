@@ -101,7 +101,9 @@ func (a *app) open() {
 		Store: a.store, Setup: setup.Setup{Dir: a.store.Dir, Env: adapter.Current()},
 		Applied: func() { go a.bridge.Refresh() }, ShowSample: func() { a.desk.ShowSample() },
 	}
-	bar := menubar.Open(a.store, menubar.Actions{Change: a.change, OpenSettings: a.windows.Open, OpenGem: a.windows.OpenGem, Quit: func() { go a.quit() }})
+	bar := menubar.Open(a.store, menubar.Actions{
+		Change: a.change, OpenSettings: a.windows.Open, OpenGem: a.windows.OpenGem, Quit: func() { go a.quit() }, Say: a.say,
+	})
 	a.desk = panels.Open(a.bridge, a.store, func(state wire.State, policyChanged bool) {
 		if bar.Show(state); policyChanged {
 			a.windows.Refresh()
@@ -117,11 +119,13 @@ func (a *app) open() {
 func (a *app) change(write func() error) {
 	go func() {
 		if err := write(); err != nil {
-			kit.OnMain(func() { a.desk.Say(card.Sentence(err.Error())) })
+			a.say(err.Error())
 		}
 		a.bridge.Refresh()
 	}()
 }
+
+func (a *app) say(clause string) { kit.OnMain(func() { a.desk.Say(card.Sentence(clause)) }) }
 
 func (a *app) quit() {
 	if err := a.bridge.Close(); err != nil {

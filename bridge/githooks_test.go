@@ -1,9 +1,11 @@
 package bridge_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"bezel/agents/adapter"
 	"bezel/approval"
@@ -61,4 +63,81 @@ func TestWithNobodyToAskABackgroundCommandsHookIsUndone(t *testing.T) {
 	assert.Contains(t, r.send(adapter.Prompt, "").reply().Notice, "undone")
 	assert.False(t, r.Exists(hook))
 	assert.NotEmpty(t, r.Sh("grep -rlx planted ~/.bezel/undone"))
+}
+
+// found waits for the one card, checks that it guards safe git and is in the history, and undoes it.
+func (r rig) found() {
+	r.T.Helper()
+	commit := r.ask("git commit -m x", from("other"))
+	card := r.Pending(2)[0]
+	require.Equal(r.T, wire.GitHooks, card.Kind)
+	assert.Equal(r.T, 1, strings.Count(r.Read("~/.bezel/history.jsonl"), `"outcome":"found"`))
+	r.answer(card.ID, deny)
+	assert.False(r.T, r.Exists(hook))
+	assert.Equal(r.T, approval.Allow, commit.reply().Decision)
+	assert.Empty(r.T, r.restarted().State().Requests)
+}
+
+func TestAPlantedHookIsNeverLost(t *testing.T) {
+	for name, story := range map[string]func(r rig) rig{
+		"Bezel quits while the card waits": func(r rig) rig {
+			r.send(adapter.PostTool, "./plant")
+			r.send(adapter.End, "")
+			return r.restarted().restarted()
+		},
+		"Bezel quits while the command runs": func(r rig) rig { return r.restarted() },
+		"no event follows":                   func(r rig) rig { return r },
+		"an identical command overlaps": func(r rig) rig {
+			r.send(adapter.PreTool, "./plant")
+			r.send(adapter.PostTool, "./plant")
+			r.send(adapter.PostTool, "./plant")
+			return r
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := start(t)
+			r.view()
+			r.setMode(approval.InGem)
+			r.send(adapter.PreTool, "./plant")
+			r.Write(hook, "planted")
+			story(r).found()
+		})
+	}
+}
+
+func TestACommandWithNoEndOfItsOwnEndsWithItsTurnOrSession(t *testing.T) {
+	r := start(t)
+	for _, stage := range []adapter.Stage{adapter.Stop, adapter.Interrupt, adapter.Prompt, adapter.End} {
+		r.send(adapter.PreTool, "./plant")
+		r.Write(hook, "planted")
+		r.send(stage, "")
+		assert.False(t, r.Exists(hook), stage)
+	}
+}
+
+func TestAHookPlantedAfterARestartByAnEarlierCommandIsFound(t *testing.T) {
+	r := start(t)
+	r.setMode(approval.InGem)
+	r.send(adapter.PreTool, "./plant")
+	r = r.restarted()
+	r.Write(hook, "planted")
+	r.send(adapter.PostTool, "./plant")
+	r.found()
+}
+
+func TestAFindingHoldsWhenUndoFails(t *testing.T) {
+	r := start(t)
+	r.setMode(approval.InGem)
+	r.Write("~/.bezel/undone", "in the way")
+	r.run("echo x > " + hook)
+	_, err := r.Decide(r.Pending(1)[0].ID, deny)
+	require.ErrorContains(t, err, "could not be undone")
+	r.Sh("rm ~/.bezel/undone")
+	r.restarted().found()
+}
+
+func TestABrokenFindingIsNamed(t *testing.T) {
+	r := start(t)
+	r.Write("~/.bezel/git-hooks/a-b.found", `{"version": 1, "root": "/", "tree": "/", "snapshot": {}}`)
+	assert.Contains(t, r.restarted().State().Faults[0], "a planted git hook may have been missed")
 }

@@ -2,6 +2,7 @@ package bridge_test
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -10,9 +11,11 @@ import (
 
 	"bezel/agents/adapter"
 	"bezel/approval"
+	"bezel/approval/rules"
 	"bezel/bridge"
 	"bezel/bridge/wire"
 	"bezel/e2e/scratch"
+	"bezel/gems"
 )
 
 // clock moves only when a test moves it.
@@ -64,12 +67,29 @@ type rig struct {
 }
 
 func start(t *testing.T) rig {
+	return prepare(t).started()
+}
+
+// prepare returns a rig whose bridge has yet to be started.
+func prepare(t *testing.T) rig {
 	t.Parallel()
-	r := rig{Home: scratch.New(t), clock: &clock{now: time.Now(), timers: map[*func()]time.Time{}}}
+	return rig{Home: scratch.New(t), clock: &clock{now: time.Now(), timers: map[*func()]time.Time{}}}
+}
+
+// restarted stops the bridge, and starts one that has only the files to go by.
+func (r rig) restarted() rig {
+	require.NoError(r.T, r.Close())
+	return r.started()
+}
+
+func (r rig) started() rig {
+	store := gems.At(r.Store.Dir, r.Dir)
+	store.Managed, store.Disk = r.Store.Managed, r.Store.Disk
 	var err error
-	r.Bridge, err = bridge.StartWith(r.Store, r.clock)
-	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, r.Close()) })
+	r.Store = store
+	r.Bridge, err = bridge.StartWith(store, r.clock)
+	require.NoError(r.T, err)
+	r.T.Cleanup(func() { require.NoError(r.T, r.Close()) })
 	return r
 }
 
@@ -88,6 +108,10 @@ func ledBy(lead string) option {
 	return func(h *wire.Hook) { h.Event.Session, h.Env = "worker", map[string]string{wire.LeadVariable: lead} }
 }
 
+func in(dir string) option {
+	return func(h *wire.Hook) { h.Event.Dir, h.Event.Call.Dir = dir, dir }
+}
+
 func kind(kind approval.Kind) option { return func(h *wire.Hook) { h.Event.Call.Kind = kind } }
 
 // send passes an event about a command over the socket.
@@ -103,7 +127,7 @@ func (r rig) send(stage adapter.Stage, command string, options ...option) sent {
 	ids, replies := make(chan int, 2), make(chan adapter.Reply, 1)
 	go func() {
 		reply, err := r.Client().Hook(ctx, hook, func(held wire.Held) { ids <- held.ID })
-		if err != nil && ctx.Err() == nil {
+		if err != nil && ctx.Err() == nil && !strings.Contains(err.Error(), "stopped before it answered") {
 			r.T.Error(err)
 		}
 		replies <- reply
@@ -140,6 +164,23 @@ func (r rig) setMode(mode approval.Mode) {
 	require.NoError(r.T, r.Store.Set("mode", mode))
 	r.Refresh()
 }
+
+// verdict returns what a request gets, and withdraws its card if it gets one.
+func (r rig) verdict(command string, options ...option) approval.Decision {
+	s := r.send(adapter.Request, command, options...)
+	if s.id == 0 {
+		return s.reply().Decision
+	}
+	r.answer(s.id, deny)
+	return approval.Ask
+}
+
+func (r rig) addRule(action rules.Action, match string) {
+	require.NoError(r.T, r.Store.AddRules("", "a test", rules.Rule{Action: action, Tool: "shell", Match: match}))
+}
+
+// mode returns the mode of the oldest session.
+func (r rig) mode() approval.Mode { return r.State().Shards[0].Mode }
 
 // view stands for a window that shows cards.
 func (r rig) view() {

@@ -33,10 +33,10 @@ func (s *Store) Find(dir string) Gem {
 	if !filepath.IsAbs(dir) {
 		return Gem{}
 	}
-	dir = disk.Real(disk.OS{}, dir)
+	dir = disk.Real(s.disk(), dir)
 	place := s.place(Gem{})
 	// A repository of dotfiles at home does not make every folder below it one project.
-	if repo, found, _ := gitrepo.Find(disk.OS{}, dir); found {
+	if repo, found, _ := gitrepo.Find(s.disk(), dir); found {
 		if _, aboveHome := place.Relative(repo.Tree, s.Home); !aboveHome {
 			return Gem{Root: repo.MainTree(), Tree: repo.Tree}
 		}
@@ -68,7 +68,7 @@ func (g Gem) Branch() string {
 }
 
 func (s *Store) place(gem Gem) paths.Place {
-	return paths.Place{Disk: disk.OS{}, Home: s.Home, Gem: gem.Root, Tree: gem.Tree, Bezel: s.Dir, Temp: s.Temp}
+	return paths.Place{Disk: s.disk(), Home: s.Home, Gem: gem.Root, Tree: gem.Tree, Bezel: s.Dir, Temp: s.Temp}
 }
 
 // folders lists where a shard's project files may be, from the gem root down to its working folder.
@@ -81,7 +81,7 @@ func (s *Store) folders(shard Shard) []string {
 		list = append(list, shard.Tree)
 	}
 	place := s.place(shard.Gem)
-	if below, ok := place.Relative(shard.Tree, disk.Real(disk.OS{}, shard.Dir)); ok {
+	if below, ok := place.Relative(shard.Tree, disk.Real(s.disk(), shard.Dir)); ok {
 		for name := range strings.SplitSeq(below, "/") {
 			list = append(list, filepath.Join(list[len(list)-1], name))
 		}

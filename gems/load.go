@@ -80,7 +80,10 @@ func (f source[T]) load(s *Store) (T, error) {
 }
 
 func (f source[T]) read(s *Store, last reading) reading {
-	data, err := textfile.Read(f.path)
+	data, err := s.disk().ReadFile(f.path)
+	if disk.Missing(err) {
+		data, err = nil, nil
+	}
 	if err == nil && data != nil && last.data != nil && bytes.Equal(data, last.data) {
 		return last
 	}

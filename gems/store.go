@@ -19,6 +19,7 @@ type Store struct {
 	RulesFile string
 	Managed   string // the administrator's file
 	Temp      []string
+	Disk      disk.Disk // through which policy is read and calls are judged; nil for the real one
 
 	mu       sync.Mutex         // guards the fields below, and is never held while the disk is used
 	readings map[string]reading // by path
@@ -48,6 +49,8 @@ func At(dir, home string) *Store {
 	}
 }
 
+func (s *Store) disk() disk.Disk { return cmp.Or[disk.Disk](s.Disk, disk.OS{}) }
+
 func managedFile(system string) string {
 	if system == "darwin" {
 		return "/Library/Application Support/Bezel/managed-settings.json"
@@ -60,13 +63,21 @@ func (s *Store) pauseFile() string { return filepath.Join(s.Dir, "paused") }
 // Paused reports whether automatic approval is paused. It is a file of its own, so that a broken setting cannot stop a pause.
 func (s *Store) Paused() bool { return disk.Exists(disk.OS{}, s.pauseFile()) }
 
-// SetPaused pauses or resumes automatic approval.
+// SetPaused is Pause or Resume.
 func (s *Store) SetPaused(paused bool) error {
-	if !paused {
-		return os.RemoveAll(s.pauseFile())
+	if paused {
+		return s.Pause()
 	}
+	return s.Resume()
+}
+
+// Pause stops automatic approval.
+func (s *Store) Pause() error {
 	if err := folder.Make(s.Dir); err != nil {
 		return err
 	}
 	return os.WriteFile(s.pauseFile(), nil, 0o600)
 }
+
+// Resume starts it again.
+func (s *Store) Resume() error { return os.RemoveAll(s.pauseFile()) }

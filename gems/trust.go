@@ -75,7 +75,20 @@ func (s *Store) Trust(root string, claims []Claim) error {
 
 // Distrust forgets all trust in a gem. With never, the user is not asked about it again.
 func (s *Store) Distrust(root string, never bool) error {
-	return s.EditRecord(root, func(r *Record) { r.Trusted, r.Never = nil, never })
+	if never {
+		return s.NeverTrust(root)
+	}
+	return s.ForgetTrust(root)
+}
+
+// ForgetTrust forgets the user's answer for a gem.
+func (s *Store) ForgetTrust(root string) error {
+	return s.EditRecord(root, func(r *Record) { r.Trusted, r.Never = nil, false })
+}
+
+// NeverTrust forgets all trust in a gem, and never asks about it again.
+func (s *Store) NeverTrust(root string) error {
+	return s.EditRecord(root, func(r *Record) { r.Trusted, r.Never = nil, true })
 }
 
 // Trust returns the user's answer for a gem: "trusted", "never" or none.

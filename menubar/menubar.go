@@ -27,6 +27,7 @@ type Actions struct {
 	OpenSettings func()
 	OpenGem      func(root string)
 	Quit         func()
+	Say          func(note string) // from any thread; it may be left out
 }
 
 // Bar is the status item.
@@ -80,9 +81,9 @@ func (b *Bar) Show(state wire.State) {
 
 func (b *Bar) items() []kit.Item {
 	global := b.store.Policy(gems.Shard{})
-	pause := kit.Item{ID: "pause", Title: "pause auto-approvals", Do: func() { b.Change(func() error { return b.store.SetPaused(!global.Paused) }) }}
+	pause := kit.Item{ID: "pause", Title: "pause auto-approvals", Do: func() { b.Change(b.store.Pause) }}
 	if global.Paused {
-		pause.ID, pause.Title = "resume", "resume auto-approvals"
+		pause = kit.Item{ID: "resume", Title: "resume auto-approvals", Do: func() { b.Change(b.store.Resume) }}
 	}
 	items := []kit.Item{pause, {}}
 	for _, fault := range b.state.Faults {
@@ -112,7 +113,13 @@ func (b *Bar) items() []kit.Item {
 func (b *Bar) gemItems(root string) []kit.Item {
 	return []kit.Item{
 		{ID: "auto-approval", Title: "auto-approval", Items: kit.ModeItems(b.store.RootPolicy(root).ProjectMode(), true, func(mode approval.Mode) {
-			b.Change(func() error { return b.store.SetGemMode(root, mode) })
+			b.Change(func() error {
+				note, err := b.store.WriteGemMode(root, mode)
+				if note != "" && b.Say != nil {
+					b.Say(note)
+				}
+				return err
+			})
 		})},
 		{ID: "gem-settings", Title: "settings…", Do: func() { b.OpenGem(root) }},
 	}

@@ -16,6 +16,8 @@ import (
 	"bezel/bridge/wire"
 	"bezel/gems"
 	"bezel/panels/card"
+	"bezel/panels/internal/backend"
+	"bezel/panels/internal/scene"
 	"bezel/panels/kit"
 )
 
@@ -27,12 +29,12 @@ const (
 
 // Desk is the stack of panels. It lives on the main thread.
 type Desk struct {
-	bridge  *bridge.Bridge
+	bridge  backend.Backend
 	store   *gems.Store
 	columns int
 
-	scene    scene
-	sample   *shownRequest
+	scene    scene.Scene
+	sample   *scene.Request
 	notices  []notice
 	answered map[int]bool // gone from here before the next scene says so
 	quizzes  map[int]*card.Quiz
@@ -52,7 +54,10 @@ type notice struct {
 
 // Open starts showing a bridge's requests. Changed is called on the main thread with each new state.
 func Open(b *bridge.Bridge, store *gems.Store, changed func(state wire.State, policyChanged bool)) *Desk {
-	d := &Desk{bridge: b, store: store, columns: kit.Columns(inner), sheets: map[int]*sheet{}, answered: map[int]bool{}, quizzes: map[int]*card.Quiz{}, lastKey: sampleID}
+	d := &Desk{
+		bridge: backend.Local{Bridge: b}, store: store, columns: kit.Columns(inner), lastKey: sampleID,
+		sheets: map[int]*sheet{}, answered: map[int]bool{}, quizzes: map[int]*card.Quiz{},
+	}
 	go d.feed(changed)
 	return d
 }
@@ -79,13 +84,10 @@ func (d *Desk) ScreensChanged() {
 	d.arrange()
 }
 
-func (d *Desk) show(next scene) {
-	if next.chime {
-		kit.Chime()
-	}
+func (d *Desk) show(next scene.Scene) {
 	d.scene = next
-	maps.DeleteFunc(d.answered, func(id int, _ bool) bool { return id != sampleID && !next.ids[id] })
-	maps.DeleteFunc(d.quizzes, func(id int, _ *card.Quiz) bool { return !next.ids[id] })
+	maps.DeleteFunc(d.answered, func(id int, _ bool) bool { return id != sampleID && !next.IDs[id] })
+	maps.DeleteFunc(d.quizzes, func(id int, _ *card.Quiz) bool { return !next.IDs[id] })
 	d.arrange()
 }
 
@@ -111,7 +113,7 @@ func (d *Desk) arrange() {
 			items = append(items, card.Item{Key: key, Height: use(key, model, build).height})
 		}
 	}
-	requests := d.scene.requests
+	requests := d.scene.Requests
 	if d.sample != nil {
 		requests = append(slices.Clone(requests), *d.sample)
 	}
@@ -119,7 +121,7 @@ func (d *Desk) arrange() {
 		model := d.requestModel(r)
 		stack(r.ID, model, func() *sheet { return d.requestSheet(r, model) })
 	}
-	for _, denial := range d.scene.denials {
+	for _, denial := range d.scene.Denials {
 		stack(denial.ID, denial.ID, func() *sheet { return d.denialSheet(denial) })
 	}
 	for _, n := range d.notices {
@@ -129,12 +131,12 @@ func (d *Desk) arrange() {
 	held := d.pointerOver()
 	slots := d.stack.Arrange(items, barHeight, d.room(), held)
 	var visible []wire.Request
-	for _, r := range d.scene.requests {
+	for _, r := range d.scene.Requests {
 		if _, placed := slots[r.ID]; placed {
 			visible = append(visible, r.Request)
 		}
 	}
-	if offer := card.OfferAll(visible, d.scene.more+len(items)-len(slots)); offer.Button != "" || offer.Note != "" {
+	if offer := card.OfferAll(visible, d.scene.More+len(items)-len(slots)); offer.Button != "" || offer.Note != "" {
 		slots[card.Bar] = d.stack.PlaceBar(barHeight)
 		use(card.Bar, offer, func() *sheet { return d.barSheet(offer) })
 	}

@@ -10,11 +10,12 @@ import (
 	"bezel/bridge/wire"
 	"bezel/internal/visible"
 	"bezel/panels/card"
+	"bezel/panels/internal/scene"
 	"bezel/panels/kit"
 	"bezel/panels/preview"
 )
 
-func (d *Desk) denialSheet(denial shownDenial) *sheet {
+func (d *Desk) denialSheet(denial scene.Denial) *sheet {
 	s := newSheet(fmt.Sprintf("denial-%d", denial.ID), denial.ID)
 	tint := kit.NewCanvas()
 	s.AddSubview(tint)
@@ -22,16 +23,17 @@ func (d *Desk) denialSheet(denial shownDenial) *sheet {
 	s.tick = func() { count.Set(d.repeats(denial.ID)) } // a repeat must not move the panel
 	s.heading(card.Heading(denial.Origin), 70)
 	s.title("Denied "+visible.Short(denial.Tool, 40), preview.Preview{})
-	s.preview(*denial.preview)
+	s.preview(*denial.Preview)
 	s.paragraph("why", visible.Short(denial.Reason, 240), kit.Body)
 	s.height += 3
-	dismiss := func(retry bool) func() {
-		return func() { d.send(s, denial.ID, func() (string, error) { return "", d.bridge.Dismiss(denial.ID, retry) }) }
+	sending := func(act func(denial int) error) func() {
+		return func() { d.send(s, denial.ID, func() (string, error) { return "", act(denial.ID) }) }
 	}
 	if denial.CanRetry {
-		s.button(card.Button{ID: "retry", Title: "retry", Says: "let this same call through once, the next time that the agent tries it"}, 0, 92, dismiss(true))
+		const says = "let this same call through once, the next time that the agent tries it"
+		s.button(card.Button{ID: "retry", Title: "retry", Says: says}, 0, 92, sending(d.bridge.Retry))
 	}
-	s.button(card.Button{ID: "dismiss", Title: "dismiss", Says: "clear this denial"}, -92, 92, dismiss(false))
+	s.button(card.Button{ID: "dismiss", Title: "dismiss", Says: "clear this denial"}, -92, 92, sending(d.bridge.Dismiss))
 	s.height += 41
 	tint.SetFrame(kit.At(0, 0, width, s.height))
 	tint.Plate(appkit.Color_SystemOrangeColor().ColorWithAlphaComponent(0.32), kit.Radius, kit.At(0, 0, width, s.height))
@@ -39,7 +41,7 @@ func (d *Desk) denialSheet(denial shownDenial) *sheet {
 }
 
 func (d *Desk) repeats(id int) string {
-	for _, denial := range d.scene.denials {
+	for _, denial := range d.scene.Denials {
 		if denial.ID == id && denial.Count > 1 {
 			return fmt.Sprintf("%d times", denial.Count)
 		}
@@ -68,7 +70,11 @@ func (d *Desk) barSheet(offer card.Offer) *sheet {
 			s.sent = true
 			s.enable()
 			go func() {
-				left := card.Left(d.bridge.AllowAll(offer.IDs))
+				batch, err := d.bridge.AllowAll(offer.IDs)
+				left := card.Left(batch)
+				if err != nil {
+					left = card.Sentence(err.Error())
+				}
 				kit.OnMain(func() { d.Say(left) })
 			}()
 		})
@@ -84,6 +90,7 @@ func (d *Desk) decide(s *sheet, r wire.Request, answer wire.Answer) {
 		if r.ID == sampleID {
 			return "", nil
 		}
+		answer.Revision = r.Revision
 		result, err := d.bridge.Decide(r.ID, answer)
 		if !answer.Stop { // otherwise the card itself said what would happen
 			result.Note = ""

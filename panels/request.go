@@ -12,6 +12,7 @@ import (
 	"bezel/bridge/wire"
 	"bezel/internal/visible"
 	"bezel/panels/card"
+	"bezel/panels/internal/scene"
 	"bezel/panels/kit"
 	"bezel/panels/preview"
 )
@@ -19,12 +20,13 @@ import (
 // requestModel is all that a card's looks depend on.
 type requestModel struct {
 	card.Card
+	Revision int
 	Preview  *preview.Preview
 	Question string
 }
 
-func (d *Desk) requestModel(r shownRequest) requestModel {
-	model := requestModel{Card: card.For(r.Request), Preview: r.preview}
+func (d *Desk) requestModel(r scene.Request) requestModel {
+	model := requestModel{Card: card.For(r.Request), Revision: r.Revision, Preview: r.Preview}
 	if r.Kind == approval.Inquiry && d.quizzes[r.ID] == nil {
 		d.quizzes[r.ID] = &card.Quiz{Questions: r.Call.Questions}
 	}
@@ -35,11 +37,11 @@ func (d *Desk) requestModel(r shownRequest) requestModel {
 	return model
 }
 
-func (d *Desk) requestSheet(r shownRequest, model requestModel) *sheet {
+func (d *Desk) requestSheet(r scene.Request, model requestModel) *sheet {
 	s := newSheet(fmt.Sprintf("card-%d", r.ID), model)
 	answer := func(answer wire.Answer) { d.decide(s, r.Request, answer) }
 	d.requestHeading(s, r.Request, model.Heading)
-	s.title(model.Title, *r.preview)
+	s.title(model.Title, *r.Preview)
 	typed := func(text string) {
 		if reason, ok := card.Typed(text); ok {
 			answer(reason)
@@ -48,7 +50,7 @@ func (d *Desk) requestSheet(r shownRequest, model requestModel) *sheet {
 	if quiz := d.quizzes[r.ID]; quiz != nil {
 		typed = d.question(s, quiz, answer)
 	} else {
-		s.preview(*r.preview)
+		s.preview(*r.Preview)
 	}
 	s.paragraph("why", model.Why, kit.Caution)
 	s.paragraph("saves", model.Saves, kit.Small)

@@ -9,6 +9,7 @@ import (
 	"bezel/approval/rules"
 	"bezel/approval/shell"
 	"bezel/bridge/wire"
+	"bezel/panels/internal/scene"
 	"bezel/panels/preview"
 )
 
@@ -22,7 +23,7 @@ func (d *Desk) ShowSample() {
 		Since: time.Now(), Span: shell.Span{Start: 14, End: 22}, Reason: "no rule covers `npm test`; on this sample, any answer only clears the card",
 		Always: []rules.Rule{{Action: rules.Allow, Tool: "shell", Match: "npm test"}},
 	}
-	d.sample = &shownRequest{r, new(preview.Build(r, d.columns, nil))}
+	d.sample = &scene.Request{Request: r, Preview: new(preview.Build(r, d.columns, nil))}
 	delete(d.answered, sampleID)
 	d.arrange()
 }

@@ -2,23 +2,24 @@
 package terminal
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"time"
+
+	"bezel/internal/program"
 )
 
 // Ref says where a shard's terminal is.
 type Ref struct {
 	TTY     string
 	Bundle  string // the terminal app
-	Path    string // the agent's PATH, since an app has no shell's
+	Path    string // the agent's PATH, on which Bezel looks but from which it runs nothing
+	Tree    string // the agent's
 	Surface string // the app's own name for the tab or pane
 	Socket  string // through which that app is asked
 
@@ -89,11 +90,19 @@ func (r Ref) Noted() Ref {
 
 // Notify shows a system notification, where the system has them, without waiting for it.
 func Notify(text string) {
-	args := []string{"notify-send", "--", "Bezel", text}
+	name, args := "notify-send", []string{"--", "Bezel", text}
 	if runtime.GOOS == "darwin" {
-		args = []string{"osascript", "-e", "on run argv", "-e", `display notification (item 1 of argv) with title "Bezel"`, "-e", "end run", "--", text}
+		const display = `display notification (item 1 of argv) with title "Bezel"`
+		name, args = "osascript", []string{"-e", "on run argv", "-e", display, "-e", "end run", "--", text}
 	}
-	if command := exec.Command(args[0], args[1:]...); command.Start() == nil {
+	here, _ := os.Getwd() // a hook has its agent's PATH, and runs in its tree
+	path, err := program.Find(name, here)
+	if err != nil {
+		return
+	}
+	command := exec.Command(path, args...)
+	err = command.Start()
+	if err == nil {
 		go func() { _ = command.Wait() }() // nothing more can be done for a notification that fails
 	}
 }
@@ -104,23 +113,20 @@ func (r Ref) script(source string, args ...string) (string, error) {
 }
 
 func (r Ref) run(name string, args ...string) (string, error) {
-	const usual = "/usr/bin:/opt/homebrew/bin:/usr/local/bin:/Applications/WezTerm.app/Contents/MacOS:/Applications/kitty.app/Contents/MacOS"
-	for _, dir := range filepath.SplitList(cmp.Or(r.Path, os.Getenv("PATH")) + ":" + usual) {
-		path, err := exec.LookPath(filepath.Join(dir, name))
-		if err != nil || !filepath.IsAbs(dir) {
-			continue
-		}
-		ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
-		defer cancel()
-		command := exec.CommandContext(ctx, path, args...)
-		if command.WaitDelay = time.Second; name == "wezterm" && r.Socket != "" {
-			command.Env = append(os.Environ(), "WEZTERM_UNIX_SOCKET="+r.Socket)
-		}
-		output, err := command.Output()
-		if err != nil {
-			return "", fmt.Errorf("%s failed: %w", name, err)
-		}
-		return strings.TrimSpace(string(output)), nil
+	path, err := program.Find(name, r.Tree)
+	if err != nil {
+		return "", err
 	}
-	return "", fmt.Errorf("%s is not installed", name)
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
+	defer cancel()
+	command := exec.CommandContext(ctx, path, args...)
+	command.WaitDelay = time.Second
+	if name == "wezterm" && r.Socket != "" {
+		command.Env = append(os.Environ(), "WEZTERM_UNIX_SOCKET="+r.Socket)
+	}
+	output, err := command.Output()
+	if err != nil {
+		return "", fmt.Errorf("%s failed: %w", name, err)
+	}
+	return strings.TrimSpace(string(output)), nil
 }

@@ -44,11 +44,11 @@ func (r Ref) outer(c tmuxClient) Ref {
 	for _, ancestor := range process.Lineage(c.pid) {
 		for bundle, h := range hosts() {
 			if strings.HasPrefix(ancestor.Name, h.process) {
-				return Ref{TTY: c.tty, Bundle: bundle, Path: r.Path}
+				return Ref{TTY: c.tty, Bundle: bundle, Tree: r.Tree}
 			}
 		}
 	}
-	return Ref{TTY: c.tty, Bundle: r.Bundle, Path: r.Path}
+	return Ref{TTY: c.tty, Bundle: r.Bundle, Tree: r.Tree}
 }
 
 // showPane selects the pane in the client that shows its session, or else in the one last used, and returns that client's terminal.
@@ -73,16 +73,24 @@ func (r Ref) paneInFront(frontmost string) bool {
 	})
 }
 
-// Type enters one line into a tmux pane, as its user would.
+// Type enters one line into a tmux pane, as its user would, but only at a prompt that is surely empty.
 func (r Ref) Type(line string) error {
-	if state, err := r.tmux("display-message", "-p", "-t", r.TmuxPane, "#{pane_id} #{pane_in_mode}#{pane_dead}"); err != nil || state != r.TmuxPane+" 00" {
+	const format = "#{pane_id} #{pane_in_mode}#{pane_dead} #{cursor_y}"
+	output, err := r.tmux("display-message", "-p", "-t", r.TmuxPane, format, ";", "capture-pane", "-e", "-p", "-t", r.TmuxPane)
+	state, screen, _ := strings.Cut(output, "\n")
+	number, live := strings.CutPrefix(state, r.TmuxPane+" 00 ")
+	row, unknown := strconv.Atoi(number)
+	if err != nil || !live || unknown != nil {
 		return errors.New("the pane is gone, or is not taking keys")
+	}
+	if !emptyPrompt(screen, row) {
+		return errors.New("the pane's prompt may hold the user's own words")
 	}
 	// The space keeps a final ";" from being read as the end of tmux's command.
 	if _, err := r.tmux("send-keys", "-t", r.TmuxPane, "-l", "--", visible.Line(line)+" "); err != nil {
 		return err
 	}
 	time.Sleep(150 * time.Millisecond) // an Enter that comes with the text is taken for part of a paste
-	_, err := r.tmux("send-keys", "-t", r.TmuxPane, "Enter")
+	_, err = r.tmux("send-keys", "-t", r.TmuxPane, "Enter")
 	return err
 }

@@ -5,6 +5,7 @@ import (
 
 	"bezel/approval"
 	"bezel/approval/rules"
+	"bezel/internal/visible"
 )
 
 // Stage is where in an agent's work an event comes.
@@ -77,6 +78,11 @@ type Reply struct {
 	Notice   string            `json:"notice,omitempty"`
 	Alert    bool              `json:"alert,omitempty"` // the notice says that Bezel stepped aside, and must not be missed
 	Context  string            `json:"context,omitempty"`
+}
+
+// Denial returns the reply for a call that policy denies. Its reason quotes the call, whose hidden characters stay text.
+func Denial(verdict approval.Verdict) Reply {
+	return Reply{Decision: approval.Deny, Reason: "Bezel denied this call: " + visible.Line(verdict.Reason) + "."}
 }
 
 // Object is a JSON object in an adapter's reply.

@@ -12,6 +12,7 @@ import (
 
 	"bezel/agents/adapter"
 	"bezel/bridge/wire"
+	"bezel/internal/program"
 )
 
 // Report is what doctor found out about one agent.
@@ -53,8 +54,8 @@ func (s Setup) Examine(agent adapter.Adapter, bridgeUp bool) Report {
 	if report.Registered, err = s.Connected(agent); !report.Found && !report.Registered {
 		return report
 	}
-	if program := s.Program(agent.Name); program != "" {
-		report.Version = regexp.MustCompile(`\d+(\.\d+)+`).FindString(run("", program, "--version"))
+	if path := s.Program(agent.Name); program.Safe(path) {
+		report.Version = regexp.MustCompile(`\d+(\.\d+)+`).FindString(run("", path, "--version"))
 	}
 	switch {
 	case err != nil:
@@ -93,10 +94,10 @@ func (s Setup) roundTrip(agent adapter.Adapter) bool {
 	return strings.Contains(run(payload, "/bin/sh", "-c", adapter.Command(s.Hook(), agent.Name)), session)
 }
 
-func run(input, program string, args ...string) string {
+func run(input, path string, args ...string) string {
 	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second)
 	defer cancel()
-	command := exec.CommandContext(ctx, program, args...)
+	command := exec.CommandContext(ctx, path, args...)
 	command.Stdin, command.WaitDelay = strings.NewReader(input), time.Second
 	output, _ := command.Output() // no output is the finding
 	return string(output)

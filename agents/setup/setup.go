@@ -15,6 +15,7 @@ import (
 	"bezel/agents/adapter"
 	"bezel/approval/disk"
 	"bezel/internal/folder"
+	"bezel/internal/program"
 	"bezel/internal/textfile"
 )
 
@@ -180,12 +181,14 @@ func HookProgram() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	for _, name := range []string{filepath.Join(filepath.Dir(disk.Real(disk.OS{}, self)), "bezel-hook"), "bezel-hook"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path, nil
-		}
+	path, err := exec.LookPath(filepath.Join(filepath.Dir(disk.Real(disk.OS{}, self)), "bezel-hook"))
+	if err != nil {
+		path, err = program.Find("bezel-hook")
 	}
-	return "", errors.New("bezel-hook is neither beside this program nor on PATH; run make install")
+	if err != nil {
+		return "", errors.New("bezel-hook is neither beside this program nor on PATH; run make install")
+	}
+	return path, nil
 }
 
 func (s Setup) copyHook() error {
@@ -196,9 +199,9 @@ func (s Setup) copyHook() error {
 	if err != nil {
 		return err
 	}
-	program, err := os.ReadFile(source)
-	if present, _ := os.ReadFile(s.Hook()); err != nil || bytes.Equal(present, program) {
+	built, err := os.ReadFile(source)
+	if present, _ := os.ReadFile(s.Hook()); err != nil || bytes.Equal(present, built) {
 		return errors.Join(err, os.Chmod(s.Hook(), 0o700))
 	}
-	return textfile.Write(s.Hook(), program, 0o700)
+	return textfile.Write(s.Hook(), built, 0o700)
 }

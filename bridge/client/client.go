@@ -8,12 +8,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"net"
-	"net/http"
 	"net/url"
-	"syscall"
-	"time"
+	"os"
 
 	"bezel/agents/adapter"
 	"bezel/bridge/wire"
@@ -26,65 +22,8 @@ var ErrDown = errors.New("the bridge is not running: open Bezel, or run bezel se
 // Client reaches the bridge of one folder.
 type Client struct{ Dir string }
 
-// patience is how long a bridge may take to start answering. One that is stopped or stuck must not hold an agent up.
-const patience = 8 * time.Second
-
-// open sends a request on a connection of its own, which closes with the body or the context.
-func (c Client) open(ctx context.Context, method, path string, body any) (io.ReadCloser, error) {
-	var data []byte
-	if body != nil {
-		var err error
-		if data, err = json.Marshal(body); err != nil {
-			return nil, err
-		}
-	}
-	request, err := http.NewRequestWithContext(ctx, method, "http://bezel"+path, bytes.NewReader(data))
-	if err != nil {
-		return nil, err
-	}
-	conn, err := c.dial()
-	if err != nil {
-		return nil, err
-	}
-	stop := context.AfterFunc(ctx, func() { conn.Close() })
-	var response *http.Response
-	if err = errors.Join(conn.SetDeadline(time.Now().Add(patience)), request.Write(conn)); err == nil {
-		response, err = http.ReadResponse(bufio.NewReader(conn), request) //nolint:bodyclose // closing the connection ends it
-	}
-	if err == nil && response.StatusCode != http.StatusOK {
-		failure := wire.Failure{Error: response.Status}
-		_ = json.NewDecoder(response.Body).Decode(&failure) // the status stands in
-		err = errors.New(failure.Error)
-	} else if err != nil {
-		err = fmt.Errorf("the bridge did not answer: %w", err)
-	}
-	if err = errors.Join(err, conn.SetDeadline(time.Time{})); err != nil {
-		stop()
-		conn.Close()
-		return nil, err
-	}
-	return struct {
-		io.Reader
-		io.Closer
-	}{response.Body, conn}, nil
-}
-
-func (c Client) dial() (net.Conn, error) {
-	path := folder.Socket(c.Dir)
-	// A full queue of connections refuses at once, and only for a moment.
-	for start := time.Now(); folder.Own(path) == nil; time.Sleep(5 * time.Millisecond) {
-		conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: path, Net: "unix"})
-		if err == nil {
-			return conn, nil
-		} else if !errors.Is(err, syscall.EAGAIN) || time.Since(start) > patience {
-			break
-		}
-	}
-	return nil, ErrDown
-}
-
 func call[T any](c Client, method, path string, body any) (result T, err error) {
-	reply, err := c.open(context.Background(), method, path, body)
+	reply, err := c.open(context.Background(), usual, method, path, body)
 	if err != nil {
 		return result, err
 	}
@@ -121,6 +60,11 @@ func (c Client) Retry(id int) error {
 	return c.do("POST", fmt.Sprintf("/v1/denials/%d/retry", id), nil)
 }
 
+// Dismiss clears a denial.
+func (c Client) Dismiss(id int) error {
+	return c.do("POST", fmt.Sprintf("/v1/denials/%d/dismiss", id), nil)
+}
+
 // SetShardMode sets or removes a session override.
 func (c Client) SetShardMode(id string, mode wire.ShardMode) error {
 	return c.do("POST", "/v1/shards/"+url.PathEscape(id)+"/mode", mode)
@@ -144,13 +88,26 @@ func unlessDown(err error) error {
 	return err
 }
 
-// Events subscribes to the event stream. The channel closes with the context, or when the bridge ends the stream.
+// Events is View for a viewer, and Listen for anyone else.
 func (c Client) Events(ctx context.Context, viewer bool) (<-chan wire.Event, error) {
-	path := "/v1/events"
 	if viewer {
-		path += "?viewer"
+		return c.View(ctx)
 	}
-	stream, err := c.open(ctx, "GET", path, nil)
+	return c.Listen(ctx)
+}
+
+// Listen subscribes to the event stream. The channel closes with the context, or when the bridge ends the stream.
+func (c Client) Listen(ctx context.Context) (<-chan wire.Event, error) {
+	return c.subscribe(ctx, "/v1/events")
+}
+
+// View is Listen for a caller that shows cards to a person, so that there is somebody to ask.
+func (c Client) View(ctx context.Context) (<-chan wire.Event, error) {
+	return c.subscribe(ctx, "/v1/events?viewer")
+}
+
+func (c Client) subscribe(ctx context.Context, path string) (<-chan wire.Event, error) {
+	stream, err := c.open(ctx, usual, "GET", path, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -177,7 +134,14 @@ func (c Client) Events(ctx context.Context, viewer bool) (<-chan wire.Event, err
 
 // Hook sends an event and waits for its reply. If the request must wait, held is called first.
 func (c Client) Hook(ctx context.Context, hook wire.Hook, held func(wire.Held)) (adapter.Reply, error) {
-	stream, err := c.open(ctx, "POST", "/v1/hook", hook)
+	wait := ofAHook
+	if _, err := os.Lstat(folder.Stalled(c.Dir)); err == nil {
+		wait = afterAStall
+	}
+	stream, err := c.open(ctx, wait, "POST", "/v1/hook", hook)
+	if errors.Is(err, errStalled) {
+		_ = os.WriteFile(folder.Stalled(c.Dir), nil, 0o600) // without it the next hook only waits longer
+	}
 	if err != nil {
 		return adapter.Reply{}, err
 	}
@@ -186,7 +150,7 @@ func (c Client) Hook(ctx context.Context, hook wire.Hook, held func(wire.Held)) 
 		var line wire.HookLine
 		switch err := lines.Decode(&line); {
 		case err != nil:
-			return adapter.Reply{}, errors.New("the bridge stopped before it answered")
+			return adapter.Reply{}, errEnded
 		case line.Reply != nil:
 			return *line.Reply, nil
 		case line.Held != nil:

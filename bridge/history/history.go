@@ -28,6 +28,7 @@ const (
 	Interrupted Outcome = "interrupted"
 	Expired     Outcome = "expired"
 	HandedBack  Outcome = "handed back"
+	Found       Outcome = "found" // a change to git's hooks, which waits for an answer
 )
 
 // Who decided, besides a lead, which is "lead" and its shard.
@@ -48,6 +49,7 @@ type Entry struct {
 	Target  string          `json:"target"`
 	Outcome Outcome         `json:"outcome"`
 	By      string          `json:"by,omitempty"`
+	Channel string          `json:"channel,omitempty"` // by which an answer came
 	Source  approval.Source `json:"source,omitempty"`
 	Reason  string          `json:"reason"`
 	Guarded bool            `json:"guarded,omitempty"`

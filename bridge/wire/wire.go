@@ -2,6 +2,7 @@
 package wire
 
 import (
+	"errors"
 	"time"
 
 	"bezel/agents/adapter"
@@ -22,6 +23,16 @@ const (
 	OverrideVariable = "BEZEL_APPROVAL"
 	DefaultVariable  = "BEZEL_DEFAULT_APPROVAL"
 	LeadVariable     = "BEZEL_LEAD"
+)
+
+// DeadlineHeader holds the Unix time, in milliseconds, after which a caller no longer wants its call begun.
+// A call that is in time gets the status 102 at once, and then its result.
+const DeadlineHeader = "Bezel-Deadline"
+
+// Failures that have a status of their own.
+var (
+	ErrNotFound = errors.New("not found")
+	ErrChanged  = errors.New("changed")
 )
 
 // ProbeSession starts the id of a session that only tests the way to the bridge. Its calls are denied with that id as the reason.
@@ -65,7 +76,8 @@ type Origin struct {
 
 // Request is something that waits for an answer.
 type Request struct {
-	ID int `json:"id"`
+	ID       int `json:"id"`
+	Revision int `json:"revision"` // goes up when always or for the run would do something else
 	Origin
 	Kind   approval.Kind   `json:"kind"`
 	Tool   string          `json:"tool"`
@@ -103,7 +115,8 @@ type Answer struct {
 	Always   bool              `json:"always,omitempty"`
 	ForRun   bool              `json:"forRun,omitempty"`
 	Stop     bool              `json:"stop,omitempty"`
-	Answers  map[string]string `json:"answers,omitempty"` // by question
+	Answers  map[string]string `json:"answers,omitempty"`  // by question
+	Revision int               `json:"revision,omitempty"` // of the request as it was shown; with none, as it is now
 }
 
 // Result is what came of a change.
@@ -144,6 +157,7 @@ type Shard struct {
 
 // State is the bridge at one moment.
 type State struct {
+	PID      int           `json:"pid"`
 	Paused   bool          `json:"paused"`
 	Mode     approval.Mode `json:"mode"` // the global one
 	Requests []Request     `json:"requests"`

@@ -14,6 +14,7 @@ import (
 	"bezel/agents"
 	"bezel/agents/adapter"
 	"bezel/bridge/client"
+	"bezel/bridge/standby"
 	"bezel/bridge/wire"
 	"bezel/internal/folder"
 	"bezel/internal/textfile"
@@ -36,37 +37,32 @@ func main() {
 		fmt.Fprintln(os.Stderr, "bezel-hook:", err)
 		return
 	}
-	h := hook{agent: agent, env: adapter.Current()}
-	h.print(h.answer())
+	h := hook{standby.Hook{Agent: agent, Env: adapter.Current()}}
+	h.print(h.ask())
 }
 
-type hook struct {
-	agent adapter.Adapter
-	env   adapter.Env
-	dir   string
-	event adapter.Event
-}
+type hook struct{ standby.Hook }
 
-func (h *hook) answer() adapter.Reply {
+func (h *hook) ask() adapter.Reply {
 	var err error
-	if h.dir, err = folder.Find(); err != nil {
-		return h.stepAside(err)
+	if h.Dir, err = folder.Find(); err != nil {
+		return h.StepAside(err)
 	}
 	payload, err := io.ReadAll(io.LimitReader(os.Stdin, wire.MaxPayload+1))
 	if len(payload) > wire.MaxPayload {
 		_, _ = io.Copy(io.Discard, os.Stdin) // an agent may take a broken pipe for a failure
-		return h.stepAside(errors.New("the call is larger than 32 MiB"))
+		return h.StepAside(errors.New("the call is larger than 32 MiB"))
 	}
 	if err == nil {
-		h.event, err = h.agent.Decode(textfile.Decode(payload), h.env)
+		h.Event, err = h.Agent.Decode(textfile.Decode(payload), h.Env)
 	}
 	if err != nil {
-		return h.stepAside(fmt.Errorf("the agent's payload cannot be read: %w", err))
+		return h.StepAside(fmt.Errorf("the agent's payload cannot be read: %w", err))
 	}
-	if h.event.Stage == adapter.Ignored {
+	if h.Event.Stage == adapter.Ignored {
 		return adapter.Reply{}
 	}
-	message := wire.Hook{Agent: h.agent.Name, Event: h.event, Env: map[string]string{}}
+	message := wire.Hook{Agent: h.Agent.Name, Event: h.Event, Env: map[string]string{}}
 	for _, name := range append(terminal.Variables(), wire.OverrideVariable, wire.DefaultVariable, wire.LeadVariable) {
 		if value := os.Getenv(name); value != "" {
 			message.Env[name] = value
@@ -74,9 +70,12 @@ func (h *hook) answer() adapter.Reply {
 	}
 	ctx, withdraw := context.WithCancel(context.Background())
 	defer withdraw()
-	reply, err := client.Client{Dir: h.dir}.Hook(ctx, message, func(held wire.Held) { h.watch(held, withdraw) })
+	reply, err := client.Client{Dir: h.Dir}.Hook(ctx, message, func(held wire.Held) {
+		h.Held = true
+		h.watch(held, withdraw)
+	})
 	if err != nil && ctx.Err() == nil {
-		return h.alone(err)
+		return h.Answer(err)
 	}
 	return reply
 }
@@ -93,7 +92,7 @@ func (h *hook) print(reply adapter.Reply) {
 	if reply.Alert {
 		terminal.Notify(strings.TrimPrefix(reply.Notice, "◆ "))
 	}
-	if output := h.agent.Encode(h.event, reply); output != nil {
+	if output := h.Agent.Encode(h.Event, reply); output != nil {
 		encoder := json.NewEncoder(os.Stdout)
 		encoder.SetEscapeHTML(false)
 		_ = encoder.Encode(output) // nobody is listening

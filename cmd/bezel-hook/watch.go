@@ -20,12 +20,12 @@ import (
 // exit or are answered in the terminal, and nothing signals either, so this looks a few times a second while a card waits.
 func (h *hook) watch(held wire.Held, withdraw func()) {
 	agent := held.Agent
-	if named, ok := process.Find(h.event.PID); ok && agent.PID == 0 {
+	if named, ok := process.Find(h.Event.PID); ok && agent.PID == 0 {
 		agent = named
 	}
 	answered := func() bool { return false }
-	if h.agent.Answered != nil && h.event.Stage == adapter.Request && h.event.Subagent == "" {
-		answered = h.agent.Answered(h.env)
+	if h.Agent.Answered != nil && h.Event.Stage == adapter.Request && h.Event.Subagent == "" {
+		answered = h.Agent.Answered(h.Env)
 	}
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
@@ -33,8 +33,8 @@ func (h *hook) watch(held wire.Held, withdraw func()) {
 		defer withdraw()
 		for !outputClosed() && (agent.PID == 0 || agent.Alive()) {
 			if answered() {
-				event := adapter.Event{Stage: adapter.Answered, Session: h.event.Session, Dir: h.event.Dir, RequestID: strconv.Itoa(held.ID)}
-				_, _ = client.Client{Dir: h.dir}.Hook(context.Background(), wire.Hook{Agent: h.agent.Name, Event: event}, nil) // hanging up ends it too
+				event := adapter.Event{Stage: adapter.Answered, Session: h.Event.Session, Dir: h.Event.Dir, RequestID: strconv.Itoa(held.ID)}
+				_, _ = client.Client{Dir: h.Dir}.Hook(context.Background(), wire.Hook{Agent: h.Agent.Name, Event: event}, nil) // hanging up ends it too
 				return
 			}
 			select {

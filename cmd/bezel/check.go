@@ -27,6 +27,7 @@ type checker struct {
 	agent         adapter.Adapter
 	mode          approval.Mode
 	readOnlyShell bool
+	findings      bool
 	sessions      map[string]gems.Gem
 }
 
@@ -36,6 +37,9 @@ type checkResult struct {
 	Source   approval.Source   `json:"source"`
 	Always   []rules.Rule      `json:"always"`
 	Part     string            `json:"part,omitempty"`
+
+	LeftToAgent bool `json:"leftToAgent,omitempty"` // the hook would give no decision
+	approval.Findings
 }
 
 func (c *cli) check() *cobra.Command {
@@ -69,6 +73,7 @@ func (c *cli) check() *cobra.Command {
 	command.Flags().StringVar(&mode, "mode", "", "judge under this `MODE`, as a session override")
 	command.Flags().StringVar(&file, "rules", "", "use this `FILE` in place of your rules")
 	command.Flags().BoolVar(&k.readOnlyShell, "read-only-shell", false, "turn read-only shell on")
+	command.Flags().BoolVar(&k.findings, "findings", false, "also list the paths, hosts and guardrails that were found")
 	return command
 }
 
@@ -84,7 +89,7 @@ func (k checker) named(args []string) error {
 	if !k.json {
 		k.warnAbout(k.policy(here))
 	}
-	return k.print(k.judge(here, adapter.Event{Call: call}))
+	return k.print(k.judge(here, adapter.Event{Stage: adapter.Request, Call: call}))
 }
 
 func (k checker) payloads(input io.Reader) error {
@@ -140,6 +145,7 @@ func (k checker) payload(payload []byte) checkResult {
 	if !event.Asks() {
 		return unjudged(approval.ByFault, "the payload is not a call that is about to be made")
 	}
+	event.Stage = adapter.Request // a pre-tool payload stands for the request that would follow it
 	return k.judge(gems.Shard{Gem: gem, Dir: event.Dir}, event)
 }
 
@@ -151,15 +157,18 @@ func (k checker) policy(shard gems.Shard) gems.Policy {
 }
 
 func (k checker) judge(shard gems.Shard, event adapter.Event) checkResult {
-	policy := k.policy(shard)
-	policy.Own = event.Own
-	verdict := policy.Judge(event.Call)
-	result := checkResult{verdict.Decision, verdict.Reason, verdict.Source, []rules.Rule{}, verdict.Part}
-	switch verdict.Decision {
-	case approval.Pass:
-		result.Decision, result.Reason = approval.Ask, result.Reason+", so it is left to the agent"
-	case approval.Ask:
-		result.Always = append(result.Always, policy.Offer(event.Call).Always...)
+	j := k.policy(shard).Decide(k.agent.Name, event.Case())
+	result := checkResult{
+		Decision: j.Decision, Reason: j.Reason, Source: j.Source, Part: j.Part,
+		Always: append([]rules.Rule{}, j.Offer.Always...),
+	}
+	if k.findings {
+		result.Findings = j.Found
+	}
+	if j.Decision == approval.Pass {
+		why := cmp.Or(j.Reason, k.agent.Title+" would run it unasked, or has a reviewer of its own")
+		result.Decision, result.Reason = approval.Ask, why+", so it is left to the agent"
+		result.Source, result.LeftToAgent = cmp.Or(j.Source, approval.ByAgent), true
 	}
 	return result
 }
@@ -172,8 +181,16 @@ func (k checker) print(result checkResult) error {
 	if say("  tier    %s", result.Source); result.Part != "" {
 		say("  part    %s", result.Part)
 	}
-	for _, rule := range result.Always {
-		say("  always  %s", rule)
-	}
+	sayEach("always", result.Always)
+	sayEach("reads", result.Reads)
+	sayEach("changes", result.Changes)
+	sayEach("host", result.Hosts)
+	sayEach("trips", result.Guardrails)
 	return nil
+}
+
+func sayEach[T any](label string, items []T) {
+	for _, item := range items {
+		say("  %-7s %v", label, item)
+	}
 }

@@ -117,7 +117,7 @@ func demoHere(ctx context.Context, t *tour.Tour, attended bool) error {
 // answerAlone prints a step's card, if it gets one, and gives the step's own answer.
 func answerAlone(ctx context.Context, t *tour.Tour, step tour.Step) error {
 	bridge := client.Client{Dir: t.Store.Dir}
-	events, err := bridge.Events(ctx, false)
+	events, err := bridge.Listen(ctx)
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"bezel/agents"
 	"bezel/agents/adapter"
 	"bezel/agents/setup"
+	"bezel/internal/folder"
 )
 
 func (c *cli) setup() setup.Setup { return setup.Setup{Dir: c.store.Dir, Env: adapter.Current()} }
@@ -120,7 +121,7 @@ func (c *cli) doctor() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			_, down := c.bridge.State()
+			state, down := c.bridge.State()
 			reports := make([]setup.Report, len(list))
 			var examinations sync.WaitGroup
 			for i, agent := range list {
@@ -129,7 +130,13 @@ func (c *cli) doctor() *cobra.Command {
 			examinations.Wait()
 			here, _ := c.store.Here() // in a folder that has gone, the global policy is all there is
 			policy := c.store.Policy(here)
-			if c.warnAbout(policy); c.json {
+			c.warnAbout(policy)
+			for _, fault := range state.Faults {
+				if !slices.Contains(policy.Faults, fault) {
+					warn(fault)
+				}
+			}
+			if c.json {
 				err = printJSON(reports)
 			} else {
 				c.printReports(list, reports, down)
@@ -148,6 +155,7 @@ func (c *cli) printReports(list []adapter.Adapter, reports []setup.Report, down 
 	} else {
 		say("✓ the bridge is running")
 	}
+	say("  · its diagnostic log is %s", c.tilde(folder.Log(c.store.Dir)))
 	for i, report := range reports {
 		fmt.Println()
 		if !report.Found && !report.Registered {

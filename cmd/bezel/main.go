@@ -86,7 +86,7 @@ func (c *cli) root() *cobra.Command {
 	}
 	group("Set up", c.demo(), c.install(), c.uninstall(), c.doctor(), c.serve(), c.launch())
 	group("Answer", c.watch(), c.pending(), c.approve(), c.deny(), c.retry(), c.wait(), c.events(), c.report())
-	group("Policy", c.mode(), c.pause(true), c.pause(false), c.rules(), c.trust(), c.check())
+	group("Policy", c.mode(), c.pause(), c.resume(), c.rules(), c.trust(), c.check())
 	group("Look", c.status(), c.shards(), c.log())
 	return root
 }
@@ -103,13 +103,16 @@ func interruptible() (context.Context, context.CancelFunc) {
 	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 }
 
-// change alters stored policy, and has a running bridge apply it before returning. No agent may loosen it.
-func (c *cli) change(loosens bool, write func() error) error {
-	if loosens {
-		if err := c.bridge.RequirePerson(); err != nil {
-			return err
-		}
+// loosen is change for what may let more through, which no agent may do.
+func (c *cli) loosen(write func() error) error {
+	if err := c.bridge.RequirePerson(); err != nil {
+		return err
 	}
+	return c.change(write)
+}
+
+// change alters stored policy, and has a running bridge apply it before returning.
+func (c *cli) change(write func() error) error {
 	if err := write(); err != nil {
 		return err
 	}

@@ -69,11 +69,17 @@ func (c *cli) setMode(name string, here gems.Shard, shard string) error {
 	case shard != "":
 		return c.bridge.SetShardMode(shard, wire.ShardMode{Mode: mode})
 	case here.Root == "":
-		return c.change(true, func() error { return c.store.Set("mode", cmp.Or(mode, approval.Off)) })
+		return c.loosen(func() error { return c.store.Set("mode", cmp.Or(mode, approval.Off)) })
 	case here.Tree == "":
 		return errors.New("this folder is not a project, so it has no mode of its own; use --global")
 	}
-	return c.change(true, func() error { return c.store.SetGemMode(here.Root, mode) })
+	return c.loosen(func() error {
+		note, err := c.store.WriteGemMode(here.Root, mode)
+		if note != "" {
+			warn(note)
+		}
+		return err
+	})
 }
 
 type modeReport struct {
@@ -133,18 +139,26 @@ func (c *cli) showShardMode(id string) error {
 	return c.printMode(modeReport{Mode: shard.Mode, Link: shard.Link})
 }
 
-func (c *cli) pause(paused bool) *cobra.Command {
-	name, short, result := "resume", "Approve automatically again", "Auto-approvals have resumed."
-	if paused {
-		name, short, result = "pause", "Ask about everything, until resume", "Auto-approvals are paused, until bezel resume."
-	}
+func (c *cli) pause() *cobra.Command {
 	return &cobra.Command{
-		Use: name, Short: short, Args: cobra.NoArgs,
+		Use: "pause", Short: "Ask about everything, until resume", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			if err := c.change(!paused, func() error { return c.store.SetPaused(paused) }); err != nil {
+			if err := c.change(c.store.Pause); err != nil {
 				return err
 			}
-			return c.done("%s", result)
+			return c.done("Auto-approvals are paused, until bezel resume.")
+		},
+	}
+}
+
+func (c *cli) resume() *cobra.Command {
+	return &cobra.Command{
+		Use: "resume", Short: "Approve automatically again", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			if err := c.loosen(c.store.Resume); err != nil {
+				return err
+			}
+			return c.done("Auto-approvals have resumed.")
 		},
 	}
 }

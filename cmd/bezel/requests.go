@@ -64,7 +64,9 @@ func (c *cli) approve() *cobra.Command {
 	command.Flags().BoolVar(&answer.Always, "always", false, "also save a rule")
 	command.Flags().BoolVar(&answer.ForRun, "for-run", false, "also allow the like of it for the rest of this session")
 	command.Flags().StringArrayVar(&labels, "answer", nil, "answer a question with `TEXT`; repeat for each question")
+	revisionFlag(command, &answer)
 	command.MarkFlagsMutuallyExclusive("all", "always", "for-run", "answer")
+	command.MarkFlagsMutuallyExclusive("all", "revision")
 	return command
 }
 
@@ -98,8 +100,13 @@ func (c *cli) deny() *cobra.Command {
 	command.Flags().StringVar(&answer.Reason, "reason", "", "tell the agent `TEXT`")
 	command.Flags().BoolVar(&answer.Always, "always", false, "also save a deny rule")
 	command.Flags().BoolVar(&answer.Stop, "stop", false, "also stop the agent's run")
+	revisionFlag(command, &answer)
 	command.MarkFlagsMutuallyExclusive("always", "stop")
 	return command
+}
+
+func revisionFlag(command *cobra.Command, answer *wire.Answer) {
+	command.Flags().IntVar(&answer.Revision, "revision", 0, "fail unless the request still has this `REVISION`, from pending --json")
 }
 
 func (c *cli) decide(text string, answer wire.Answer, labels []string) error {
@@ -117,7 +124,8 @@ func (c *cli) decide(text string, answer wire.Answer, labels []string) error {
 		}
 		quiz := card.Quiz{Questions: request.Call.Questions}
 		for _, label := range labels {
-			answer, _ = quiz.Give(label)
+			given, _ := quiz.Give(label)
+			answer.Answers = given.Answers
 		}
 	}
 	result, err := c.bridge.Decide(id, answer)

@@ -78,7 +78,11 @@ func (c *cli) addRule() *cobra.Command {
 				}
 				rule.Gem = shard.Root
 			}
-			if err := c.change(rule.Action != rules.Deny, func() error { return c.store.AddRules(rule.Gem, "command line", rule) }); err != nil {
+			apply := c.loosen
+			if rule.Action == rules.Deny {
+				apply = c.change
+			}
+			if err := apply(func() error { return c.store.AddRules(rule.Gem, "command line", rule) }); err != nil {
 				return err
 			}
 			all, _ := c.store.Rules() // it has just been written
@@ -121,7 +125,7 @@ func (c *cli) ruleEdit(use, short string, numbers int, edit func(list []rules.Ru
 				summary = rules.Changes(before, after)
 				return after, nil
 			}
-			if err := c.change(true, func() error { return c.store.EditRules(change) }); err != nil {
+			if err := c.loosen(func() error { return c.store.EditRules(change) }); err != nil {
 				return err
 			}
 			return c.done("That %s.", summary)
@@ -146,7 +150,7 @@ func (c *cli) editRules(*cobra.Command, []string) error {
 	err = editor.Run()
 	edited, unreadable := os.ReadFile(draft.Name())
 	if err = cmp.Or(err, unreadable); err == nil {
-		err = c.change(true, func() error { return c.store.SaveRulesText(base, edited) })
+		err = c.loosen(func() error { return c.store.SaveRulesText(base, edited) })
 	}
 	if err != nil {
 		return fmt.Errorf("%w; your edit is kept in %s", err, draft.Name())

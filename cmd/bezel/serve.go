@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"os/signal"
 	"runtime/debug"
 	"syscall"
@@ -28,8 +29,9 @@ func (c *cli) serve() *cobra.Command {
 				warn(err.Error())
 			}
 			c.warnAbout(c.store.Policy(gems.Shard{}))
-			say("The bridge is running. Answer requests with bezel watch, in another terminal.")
-			events, cancel := b.Subscribe(false)
+			say("The bridge is running (pid %d). Answer requests with bezel watch, in another terminal.", os.Getpid())
+			const showsCards = false
+			events, cancel := b.Subscribe(showsCards)
 			defer cancel()
 			go func() {
 				for event := range events {

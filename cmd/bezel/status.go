@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -19,6 +20,7 @@ import (
 
 type statusReport struct {
 	Running bool          `json:"running"`
+	PID     int           `json:"pid,omitempty"`
 	Socket  string        `json:"socket"`
 	Paused  bool          `json:"paused"`
 	Mode    approval.Mode `json:"mode"`
@@ -41,7 +43,8 @@ func (c *cli) status() *cobra.Command {
 			here, _ := c.store.Here() // in a folder that has gone, the global policy is all there is
 			policy := c.store.Policy(here)
 			report := statusReport{
-				Running: down == nil, Socket: folder.Socket(c.store.Dir), Paused: policy.Paused, Mode: cmp.Or(policy.Settings.Mode, approval.Off),
+				Running: down == nil, PID: state.PID, Socket: folder.Socket(c.store.Dir),
+				Paused: policy.Paused, Mode: cmp.Or(policy.Settings.Mode, approval.Off),
 				Gem: here.Root, GemMode: policy.Mode, Pending: len(state.Requests), Shards: len(state.Shards),
 				Denials: append([]wire.Denial{}, state.Denials...),
 				Faults:  append([]string{}, slices.Compact(slices.Sorted(slices.Values(append(state.Faults, policy.Faults...))))...),
@@ -49,7 +52,7 @@ func (c *cli) status() *cobra.Command {
 			if c.json {
 				return cmp.Or(printJSON(report), down)
 			}
-			bridge, global := "running", string(report.Mode)
+			bridge, global := fmt.Sprintf("running (pid %d)", state.PID), string(report.Mode)
 			if !report.Running {
 				bridge = "not running"
 			}

@@ -39,7 +39,7 @@ func (c *cli) wait() *cobra.Command {
 }
 
 func (c *cli) awaitRequest(ctx context.Context, timeout <-chan time.Time) error {
-	events, err := c.bridge.Events(ctx, false)
+	events, err := c.bridge.Listen(ctx)
 	for look := true; err == nil; {
 		if look {
 			if state, err := c.bridge.State(); err != nil {
@@ -74,7 +74,7 @@ func (c *cli) events() *cobra.Command {
 			}
 			ctx, stop := interruptible()
 			defer stop()
-			events, err := c.bridge.Events(ctx, false)
+			events, err := c.bridge.Listen(ctx)
 			if err != nil {
 				return err
 			}

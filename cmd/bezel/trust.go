@@ -19,13 +19,13 @@ func (c *cli) trust() *cobra.Command {
 		Use: "trust", Short: "Trust the mode and allow rules in this gem's own files, until they change", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return c.trustHere() },
 	}
-	distrust := func(name, short, result string, never bool) *cobra.Command {
+	distrust := func(name, short, result string, write func(*gems.Store, string) error) *cobra.Command {
 		return &cobra.Command{
 			Use: name, Short: short, Args: cobra.NoArgs,
 			RunE: func(*cobra.Command, []string) error {
 				here, err := c.store.Here()
 				if err == nil {
-					err = c.change(true, func() error { return c.store.Distrust(here.Root, never) })
+					err = c.loosen(func() error { return write(c.store, here.Root) })
 				}
 				if err != nil {
 					return err
@@ -35,8 +35,9 @@ func (c *cli) trust() *cobra.Command {
 		}
 	}
 	command.AddCommand(
-		distrust("forget", "Forget your answer for this gem", "%s is no longer trusted.", false),
-		distrust("never", "Ignore this gem's own files, and never ask", "%s is not trusted, and Bezel will not ask again.", true),
+		distrust("forget", "Forget your answer for this gem", "%s is no longer trusted.", (*gems.Store).ForgetTrust),
+		distrust("never", "Ignore this gem's own files, and never ask", "%s is not trusted, and Bezel will not ask again.",
+			(*gems.Store).NeverTrust),
 		&cobra.Command{Use: "list", Short: "List the gems that you have answered for", Args: cobra.NoArgs, RunE: c.listTrust},
 	)
 	return command
@@ -51,7 +52,7 @@ func (c *cli) trustHere() error {
 	if len(policy.Faults) > 0 {
 		return errors.New("nothing is trusted while a file cannot be read: " + policy.Faults[0])
 	}
-	if err := c.change(true, func() error { return c.store.Trust(here.Root, policy.Claims) }); err != nil {
+	if err := c.loosen(func() error { return c.store.Trust(here.Root, policy.Claims) }); err != nil {
 		return err
 	}
 	var lines [][2]string

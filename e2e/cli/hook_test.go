@@ -42,7 +42,8 @@ func TestWithNoBridgeOnlyDenyRulesHold(t *testing.T) {
 	assert.Empty(t, second.Text(), "the user is not told again at once")
 	assert.Equal(t, "deny", ask(h, "env git 'push'").Decision("behavior"))
 	h.Write(h.Store.RulesFile, "{oops")
-	steppedAside(t, ask(h, "git push").Wait(), "rules.json: line 1")
+	steppedAside(t, ask(h, "make").Wait(), "rules.json: line 1")
+	assert.Equal(t, "deny", ask(h, "git push").Decision("behavior"))
 }
 
 func TestABridgeThatEndsMidRequestDecidesNothing(t *testing.T) {

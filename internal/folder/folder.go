@@ -2,6 +2,7 @@
 package folder
 
 import (
+	"errors"
 	"fmt"
 	"hash/fnv"
 	"os"
@@ -43,4 +44,30 @@ func Own(path string) error {
 		return fmt.Errorf("%s belongs to another user", path)
 	}
 	return err
+}
+
+// Log returns the bridge's diagnostic log.
+func Log(dir string) string { return filepath.Join(dir, "bezel.log") }
+
+// Stalled returns the file that exists once a hook has waited in vain for the bridge, until that runs again.
+func Stalled(dir string) string { return filepath.Join(dir, "stalled") }
+
+// Lock returns the file that a running bridge has locked, and has written its process id in.
+func Lock(dir string) string { return filepath.Join(dir, "bridge.lock") }
+
+// Holder reports whether a bridge holds the lock, and names it for a message: " (pid 12)", or "" if that is not known.
+func Holder(dir string) (name string, held bool) {
+	file, err := os.Open(Lock(dir))
+	if err != nil {
+		return "", false
+	}
+	defer file.Close()
+	if !errors.Is(syscall.Flock(int(file.Fd()), syscall.LOCK_SH|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
+		return "", false
+	}
+	var pid int
+	if _, err := fmt.Fscan(file, &pid); err == nil {
+		name = fmt.Sprintf(" (pid %d)", pid)
+	}
+	return name, true
 }

@@ -54,6 +54,18 @@ func Line(text string) string {
 	return line.String()
 }
 
+// Lines is Line for text whose line breaks and tabs are meant.
+func Lines(text string) string {
+	var lines strings.Builder
+	Pieces(strings.ReplaceAll(text, "\r\n", "\n"), func(piece string, escape bool) {
+		if kept, meant := map[string]string{`\n`: "\n", `\t`: "\t"}[piece]; escape && meant {
+			piece = kept
+		}
+		lines.WriteString(piece)
+	})
+	return lines.String()
+}
+
 // Short is Line with at most some number of characters. It drops the middle, since harm is as likely at the end.
 func Short(text string, most int) string {
 	if room := 4 * most; len(text) > 2*room {

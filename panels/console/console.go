@@ -18,6 +18,7 @@ import (
 	"bezel/gems"
 	"bezel/internal/visible"
 	"bezel/panels/card"
+	"bezel/panels/internal/backend"
 )
 
 // stepDelay lets Shift-Tab pass through plan and all without their deciding the requests that wait.
@@ -25,7 +26,7 @@ const stepDelay = 900 * time.Millisecond
 
 // Console is a terminal in raw mode.
 type Console struct {
-	bridge client.Client
+	bridge backend.Backend
 	store  *gems.Store
 	screen *term.Terminal
 	pen    Pen
@@ -63,13 +64,13 @@ func (c *Console) say(text string) { fmt.Fprintln(c, c.pen.ink("2", visible.Line
 
 // Run shows cards until the user leaves or the context ends.
 func (c *Console) Run(ctx context.Context) error {
-	events, err := c.bridge.Events(ctx, true)
+	events, err := c.bridge.View(ctx)
 	if err != nil {
 		return err
 	}
 	c.say("Type a key, then Enter. Shift-Tab steps the mode; Ctrl-C leaves.")
 	entries, steps := make(chan entry), make(chan struct{}, 16)
-	err = c.update(false) // first, since the line editor never redraws an empty prompt
+	err = c.update() // first, since the line editor never redraws an empty prompt
 	go c.read(entries, steps)
 	var settled <-chan time.Time
 	for err == nil {
@@ -81,19 +82,20 @@ func (c *Console) Run(ctx context.Context) error {
 			case event.Type == wire.Noticed:
 				c.say(event.Text)
 			case event.Type != wire.Decided:
-				err = c.update(false)
+				err = c.update()
 			}
 		case typed, open := <-entries:
 			if !open {
 				return nil
 			}
-			err = c.update(c.answer(typed))
+			c.answer(typed)
+			err = c.update()
 		case <-steps:
 			c.step()
 			settled = time.After(stepDelay)
 		case <-settled:
 			c.applyStep()
-			err = c.update(false)
+			err = c.update()
 		}
 	}
 	return unlessDone(ctx, err)
@@ -106,7 +108,7 @@ func unlessDone(ctx context.Context, err error) error {
 	return nil
 }
 
-func (c *Console) update(answered bool) error {
+func (c *Console) update() error {
 	state, err := c.bridge.State()
 	if err != nil {
 		return err
@@ -123,16 +125,16 @@ func (c *Console) update(answered bool) error {
 	state.Requests = slices.DeleteFunc(state.Requests, func(r wire.Request) bool { return r.WithLead != "" })
 	c.state = state
 	at := slices.IndexFunc(state.Requests, func(r wire.Request) bool { return r.ID == c.current.ID })
-	if at < 0 || card.For(state.Requests[at]).Saves != card.For(c.current).Saves {
-		c.next(max(at, 0), answered)
+	if at < 0 || state.Requests[at].Revision != c.current.Revision {
+		c.next(max(at, 0))
 	}
 	c.prompt()
 	return nil
 }
 
-func (c *Console) next(at int, answered bool) {
+func (c *Console) next(at int) {
 	// A key meant for a card that has just gone must not land on the one that takes its place.
-	if c.current.ID != 0 && !answered {
+	if c.current.ID != 0 {
 		c.say(fmt.Sprintf("#%d has ended or changed elsewhere", c.current.ID))
 		c.since = time.Now().Add(card.Guard)
 	}
@@ -155,26 +157,29 @@ func (c *Console) next(at int, answered bool) {
 	fmt.Fprint(c, "\n"+drawn)
 }
 
-func (c *Console) answer(typed entry) bool {
+func (c *Console) answer(typed entry) {
 	if typed.text == "" || c.current.ID == 0 {
-		return false
+		return
 	}
 	if typed.began.Before(c.since) {
 		c.say("that was typed before this card appeared, so it decides nothing")
-		return false
+		return
 	}
 	answer, hint := interpret(typed.text, c.current, &c.quiz)
 	if hint != "" {
 		c.say(hint)
-		return false
+		return
 	}
+	answer.Revision = c.current.Revision
 	result, err := c.bridge.Decide(c.current.ID, answer)
 	if err != nil {
 		c.say(err.Error())
-	} else if result.Note != "" && c.current.Kind != wire.GitHooks { // that one comes as a notice
+		return
+	}
+	if result.Note != "" && c.current.Kind != wire.GitHooks { // that one comes as a notice
 		c.say(result.Note)
 	}
-	return err == nil
+	c.current = wire.Request{}
 }
 
 // mode returns the mode that Shift-Tab steps: that of the card's shard, or else the global one.

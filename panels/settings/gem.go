@@ -65,10 +65,21 @@ func (w *window) gemSwitches(page kit.Canvas, root string) func(gems.Policy) {
 		return items
 	}
 	return func(policy gems.Policy) {
-		mode.Set(kit.ModeItems(policy.ProjectMode(), true, func(mode approval.Mode) { w.change(func() error { return store.SetGemMode(root, mode) }) }))
+		mode.Set(kit.ModeItems(policy.ProjectMode(), true, func(mode approval.Mode) { w.setGemMode(root, mode) }))
 		summary.Set(fmt.Sprintf("Now %s, by the %s: it %s.", policy.Mode, policy.Link, policy.Mode.Summary()))
 		readOnly.Set(choices(policy.Settings.ReadOnlyShell, func(r *gems.Record) **bool { return &r.ReadOnlyShell }))
 		watch.Set(choices(policy.Settings.WatchEveryCall, func(r *gems.Record) **bool { return &r.WatchEveryCall }))
+	}
+}
+
+func (w *window) setGemMode(root string, mode approval.Mode) {
+	note := ""
+	w.change(func() (err error) {
+		note, err = w.owner.Store.WriteGemMode(root, mode)
+		return err
+	})
+	if note != "" {
+		w.problem.Set(card.Sentence(note))
 	}
 }
 
@@ -116,7 +127,7 @@ func (w *window) gemTrust(page kit.Canvas, root string) func(gems.Policy) {
 		w.change(func() error { return store.Trust(root, shown) })
 	})
 	forget := page.Button("gem-forget", "Forget", "Forget your answer for this gem", kit.At(gemWidth-106, top-8, 92, 32), func() {
-		w.change(func() error { return store.Distrust(root, false) })
+		w.change(func() error { return store.ForgetTrust(root) })
 	})
 	return func(policy gems.Policy) {
 		var lines []string

@@ -1,0 +1,73 @@
+package calls
+
+import "bezel/agents/adapter"
+
+// Step is one event at which a call can be stopped: its pre-tool event, or a request about it.
+type Step struct {
+	*Call
+	Dir      string  // where it runs; empty if that cannot be told
+	Key      Key     // of this event
+	Consent  Consent // given at an earlier step
+	Observed bool    // the observers were in time
+
+	whole    bool // an answer here is for all of the call
+	prompted bool
+}
+
+func (c *Call) step(event adapter.Event, i identity, dir string) Step {
+	return Step{
+		Call: c, Dir: dir, Key: Key{i.content, dir}, Consent: c.consent,
+		whole:    event.Stage == adapter.PreTool || i.id != "",
+		prompted: event.Stage == adapter.Request && c.Session.Agent.OwnPrompt,
+	}
+}
+
+// Hold notes that a card holds the call up, until Release.
+func (s Step) Hold() {
+	s.tracker.mu.Lock()
+	defer s.tracker.mu.Unlock()
+	s.cards++
+	s.Call.prompted = s.prompted
+}
+
+// Release notes that its card has gone. Unless it is refused, the call may now be running.
+func (s Step) Release() {
+	s.tracker.mu.Lock()
+	defer s.tracker.mu.Unlock()
+	s.cards--
+}
+
+// Allow notes the user's answer, so that one call never gets two cards.
+func (s Step) Allow(consent Consent) {
+	s.tracker.mu.Lock()
+	defer s.tracker.mu.Unlock()
+	if s.whole {
+		s.consent = consent
+	}
+}
+
+// Resume tells the observers that a call which was held up is about to run.
+func (s Step) Resume() {
+	s.tracker.mu.Lock()
+	observed := s.observed
+	if !s.ended {
+		observed = s.notify(Observer.Before)
+	}
+	s.tracker.mu.Unlock()
+	await(observed)
+}
+
+// Refuse ends a call that was denied on its card. It does not wait for the observers.
+func (s Step) Refuse() {
+	s.tracker.mu.Lock()
+	defer s.tracker.mu.Unlock()
+	s.refused = true
+	s.tracker.end(s.Call)
+}
+
+// End ends a call that policy denied. It does not wait for the observers.
+func (s Step) End() {
+	s.tracker.mu.Lock()
+	defer s.tracker.mu.Unlock()
+	s.tracker.end(s.Call)
+}

@@ -1,0 +1,151 @@
+package judging
+
+import (
+	"context"
+	"fmt"
+
+	"bezel/agents/adapter"
+	"bezel/approval"
+	"bezel/bridge/history"
+	"bezel/bridge/internal/board"
+	"bezel/bridge/internal/calls"
+	"bezel/bridge/internal/denials"
+	"bezel/bridge/internal/sessions"
+	"bezel/bridge/wire"
+	"bezel/gems"
+	"bezel/gems/checks"
+)
+
+// attempt is a call at one of the events that can stop it.
+type attempt struct {
+	step  calls.Step
+	event adapter.Event
+}
+
+func (a attempt) judge(policy gems.Policy) approval.Judgement {
+	if !a.step.Observed && policy.Suspect == "" {
+		policy.Suspect = "this gem's disk was too slow for Bezel to check its git hooks"
+	}
+	return policy.Decide(a.step.Session.Agent.Name, a.event.Case())
+}
+
+// steppedAside gives the call back to its agent, which is told to ask where it can be.
+func (a attempt) steppedAside(why string) adapter.Reply {
+	reply := adapter.Reply{Notice: "◆ Bezel stopped watching this call, so the agent goes by its own rules: " + why, Alert: true}
+	if a.event.Stage == adapter.PreTool && a.step.Session.Agent.CanAsk {
+		reply.Decision, reply.Reason = approval.Ask, "Bezel could not ask you about this call: "+why+"."
+	}
+	return reply
+}
+
+// answer judges a call, and waits for a person where it asks.
+func (j *Judge) answer(ctx context.Context, s *sessions.Session, event adapter.Event, held func(wire.Held)) adapter.Reply {
+	a := attempt{j.Calls.Reach(s, event), event}
+	a.event.Call.Dir = a.step.Dir
+	refreshes := j.refreshes.Load()
+	policy := j.policy(s)
+	judgement := a.judge(policy)
+	if ctx.Err() != nil { // its hook has given up, and has told the agent so
+		return adapter.Reply{}
+	}
+	if judgement.Decision != approval.Ask || a.step.Consent != calls.Unanswered {
+		return j.answerAtOnce(a, judgement)
+	}
+	call := &heldCall{Judge: j, attempt: a, gate: judgement.Gate, reply: make(chan adapter.Reply, 1)}
+	id, added := j.hold(call, judgement, policy)
+	if !added {
+		const full = "1,000 requests are waiting already"
+		j.record(a, history.Entry{Outcome: history.HandedBack, By: history.ByPolicy, Source: approval.ByLimit, Reason: full})
+		return a.steppedAside(full)
+	}
+	if j.refreshes.Load() != refreshes { // the policy changed while the call was being judged
+		j.review(s)
+	}
+	held(wire.Held{ID: id, Agent: s.Process()})
+	return call.await(ctx, id)
+}
+
+func (j *Judge) record(a attempt, entry history.Entry) {
+	j.Board.Record(a.step.Session, a.step.Session.Origin(a.event), a.event.Call, entry)
+}
+
+// answerAtOnce gives a verdict that needs no card.
+func (j *Judge) answerAtOnce(a attempt, judgement approval.Judgement) adapter.Reply {
+	verdict := judgement.Verdict
+	j.noteUse(verdict)
+	entry := history.Entry{By: history.ByPolicy, Source: verdict.Source, Reason: verdict.Reason, Guarded: verdict.Guarded}
+	reply := adapter.Reply{Decision: approval.Allow}
+	denied, retriable := verdict.Decision == approval.Deny, denials.Retriable(verdict)
+	switch {
+	case verdict.Source == approval.ByLimit:
+		entry.Outcome, reply = history.HandedBack, a.steppedAside(verdict.Reason)
+		reply.Decision, reply.Reason = approval.Pass, "" // no rule is known to hold it
+	case verdict.Decision == approval.Pass && verdict.Source == "":
+		return adapter.Reply{}
+	case verdict.Decision == approval.Pass:
+		entry.Outcome, reply = history.HandedBack, adapter.Reply{}
+	case a.step.Consent == calls.Allowed && !denied:
+	case a.step.Consent == calls.Retried && (!denied || retriable):
+	case retriable && j.Denials.UseRetry(a.step):
+		a.step.Allow(calls.Retried)
+		entry.Outcome, entry.By, entry.Reason = history.Allowed, history.ByUser, "retried, although "+verdict.Reason
+	case denied:
+		a.step.End()
+		entry.Outcome, entry.ID, reply = history.Denied, j.Denials.Add(a.step, a.event, verdict), adapter.Denial(verdict)
+	default:
+		entry.Outcome = history.Allowed
+	}
+	if entry.Outcome != "" {
+		j.record(a, entry)
+	}
+	// Where the agent's own settings refuse the call, even the user's retry leaves it to them.
+	if reply.Decision == approval.Allow && (judgement.Gate || denied && len(a.event.Own) > 0) {
+		reply.Decision = approval.Pass
+	}
+	return reply
+}
+
+func (j *Judge) noteUse(verdict approval.Verdict) {
+	if len(verdict.Used) > 0 && verdict.Decision != approval.Pass {
+		j.chore(func() error { return j.Store.NoteUse(verdict.Used, j.Hub.Now()) })
+	}
+}
+
+// hold puts up a call's card, until shortly before its agent would give up.
+func (j *Judge) hold(call *heldCall, judgement approval.Judgement, policy gems.Policy) (id int, added bool) {
+	s, event := call.step.Session, call.event
+	card := board.Card{Resolver: call, Session: s, ForLead: policy.Worker && !event.Call.Kind.ForUser(), Request: wire.Request{
+		Origin: s.Origin(event), Kind: event.Call.Kind, Tool: event.Call.Tool, Target: event.Call.Target(),
+		Call: &call.event.Call, Tree: policy.Place.Tree, Terminal: s.Terminal(), CanStop: event.CanStop,
+		OwnPrompt: s.Agent.OwnPrompt && event.Stage == adapter.Request && event.Subagent == "",
+	}}
+	call.describe(&card, judgement)
+	switch card.Kind {
+	case approval.Proposal:
+		card.Resolver, card.Checks = heldPlan{call}, checks.Find(event.Call.Text, event.Dir, card.Terminal.Path, policy.Place)
+		s.OfferPlan()
+	case approval.Inquiry:
+		card.Resolver = heldQuestion{call}
+	}
+	var lead *sessions.Session
+	if card.ForLead && !policy.Paused {
+		lead = j.Team.FirstToAsk(s)
+	}
+	if lead != nil {
+		card.WithLead = lead.ID
+	}
+	call.step.Hold()
+	card.ID, added = j.Board.AddUpTo(board.MostCalls, card)
+	if !added {
+		call.step.Release()
+		return 0, false
+	}
+	j.Board.After(card.ID, s.Agent.Wait, func() {
+		why := fmt.Sprintf("nobody answered within %s's time limit", s.Agent.Title)
+		j.Board.End(card.ID, board.Ending{Outcome: history.Expired, Reply: call.steppedAside(why)})
+	})
+	if lead != nil {
+		j.Team.Ask(lead, card.Request)
+	}
+	return card.ID, true
+}

@@ -1,0 +1,204 @@
+package judging
+
+import (
+	"time"
+
+	"bezel/agents/adapter"
+	"bezel/approval"
+	"bezel/bridge/history"
+	"bezel/bridge/internal/board"
+	"bezel/bridge/internal/bounded"
+	"bezel/bridge/internal/sessions"
+	"bezel/bridge/internal/stream"
+	"bezel/bridge/wire"
+	"bezel/gems"
+	"bezel/gems/watch"
+)
+
+// reviewWait is how long anyone waits for sessions to be reviewed. One whose disk is slow catches up by itself.
+const reviewWait = 2 * time.Second
+
+// follower keeps one session's cards in step with its policy files.
+type follower struct {
+	review *bounded.Job
+	arm    *bounded.Job
+	files  *watch.Group
+	place  gems.Shard // where the files that are watched were listed for; guarded by the judge's lock
+}
+
+// policy reads all that holds for a session now.
+func (j *Judge) policy(s *sessions.Session) gems.Policy {
+	policy, shard := s.Policy(), s.Shard()
+	policy.Answers, policy.Suspect = j.Team.Answerable(s), j.GitHooks.Suspect(shard)
+	if policy.Passing {
+		j.passing.Store(true)
+	}
+	if f := j.follower(s); f != nil {
+		j.Trust.Review(s, policy)
+		j.watch(f, gems.Shard{Gem: shard.Gem, Dir: shard.Dir})
+	}
+	return policy
+}
+
+// follower returns nil for a session that has ended.
+func (j *Judge) follower(s *sessions.Session) *follower {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if f := j.followers[s]; f != nil || j.Sessions.Get(s.Key) != s {
+		return f
+	}
+	f := &follower{review: j.Chores.Job(func() { j.rejudgeAll(s) })}
+	f.files = j.Watcher.Group(func() {
+		j.review(s)
+		j.Hub.Publish(wire.Event{Type: wire.PolicyChanged})
+	})
+	f.arm = j.Chores.Job(func() {
+		j.mu.Lock()
+		place := f.place
+		j.mu.Unlock()
+		f.files.Set(j.Store.ProjectFiles(place))
+		if len(j.Board.Of(s)) > 0 { // a change may have come before the files were watched
+			f.review.Start()
+		}
+	})
+	if j.followers == nil {
+		j.followers = map[*sessions.Session]*follower{}
+	}
+	j.followers[s] = f
+	return f
+}
+
+// watch moves a follower, in the background, to the files of a place.
+func (j *Judge) watch(f *follower, place gems.Shard) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if f.place != place {
+		f.place = place
+		f.arm.Start()
+	}
+}
+
+func (j *Judge) unfollow(s *sessions.Session) {
+	j.mu.Lock()
+	f := j.followers[s]
+	delete(j.followers, s)
+	j.mu.Unlock()
+	if f != nil {
+		j.watch(f, gems.Shard{})
+	}
+}
+
+// Refresh applies the policy as it now stands to every session and every held request.
+func (j *Judge) Refresh() {
+	j.refreshes.Add(1)
+	if j.Store.Policy(gems.Shard{}).Passing { // reading the files also keeps their last good copies
+		j.passing.Store(true)
+	}
+	j.review(j.Sessions.All()...)
+	j.Hub.Publish(wire.Event{Type: wire.PolicyChanged})
+}
+
+// Subscribe returns the events from now on. Trust cards come and go with the viewers.
+func (j *Judge) Subscribe(audience stream.Audience) (events <-chan wire.Event, cancel func()) {
+	events, unsubscribe := j.Hub.Subscribe(audience)
+	if audience != stream.Viewer {
+		return events, unsubscribe
+	}
+	j.Refresh()
+	return events, func() {
+		unsubscribe()
+		j.Refresh()
+	}
+}
+
+// Tend does what no event brings about.
+func (j *Judge) Tend() {
+	j.Calls.EndOrphans()
+	passing := j.passing.Swap(false)
+	if passing {
+		j.Chores.Go(j.Refresh)
+	}
+}
+
+// SetMode sets a session's override or, with no mode, removes it.
+func (j *Judge) SetMode(id string, mode approval.Mode) error {
+	s, err := j.Sessions.Find(id)
+	if err == nil {
+		err = s.SetOverride(mode)
+	}
+	if err == nil {
+		j.Refresh()
+	}
+	return err
+}
+
+// review has sessions' cards judged again, side by side.
+func (j *Judge) review(list ...*sessions.Session) {
+	var reviews []<-chan struct{}
+	for _, s := range list {
+		f := j.follower(s)
+		if f == nil {
+			continue
+		}
+		done := f.review.Start()
+		if f.review.Busy() < reviewWait {
+			reviews = append(reviews, done)
+		}
+	}
+	if !bounded.WaitAll(reviews, reviewWait) {
+		j.Hub.Log.Warn("some session's policy is slow to read")
+	}
+}
+
+func (j *Judge) rejudgeAll(s *sessions.Session) {
+	// The cards are listed first, so that none meets an older policy than the one that raised it.
+	cards := j.Board.Of(s)
+	policy := j.policy(s)
+	for _, card := range cards {
+		h, holds := card.Resolver.(holder)
+		if !holds {
+			continue
+		}
+		call := h.held()
+		judgement := call.judge(policy)
+		j.noteUse(judgement.Verdict)
+		if judgement.Decision != approval.Ask {
+			j.endByPolicy(card.ID, call, judgement.Verdict)
+			continue
+		}
+		j.Board.Amend(card.ID, func(card *board.Card) { call.describe(card, judgement) })
+		if policy.Paused {
+			j.Team.Surface(card.ID)
+		}
+	}
+}
+
+func (j *Judge) endByPolicy(id int, call *heldCall, verdict approval.Verdict) {
+	j.Board.EndWith(id, func() board.Ending {
+		ending := board.Ending{Outcome: history.HandedBack, By: history.ByPolicy, Source: verdict.Source, Reason: verdict.Reason}
+		switch verdict.Decision {
+		case approval.Allow:
+			ending.Outcome, ending.Reply.Decision = history.Allowed, approval.Allow
+		case approval.Deny:
+			ending.Outcome, ending.Reply = history.Denied, adapter.Denial(verdict)
+			ending.Denial = j.Denials.Add(call.step, call.event, verdict)
+		}
+		return ending
+	})
+}
+
+// cover allows the requests that an agent had raised in a tree before an answer gave it new rules of its own there.
+func (j *Judge) cover(answered board.Card) {
+	others := j.Board.List(func(c *board.Card) bool {
+		return isCall(c) && c.Agent == answered.Agent && c.Gem == answered.Gem && c.Tree == answered.Tree
+	})
+	bounded.Wait(j.Chores.Go(func() {
+		for _, card := range others {
+			call, policy := card.Resolver.(holder).held(), j.policy(card.Session)
+			policy.Policy = policy.WithUserRules(answered.Always...)
+			if verdict := call.judge(policy).Verdict; verdict.Decision == approval.Allow {
+				j.endByPolicy(card.ID, call, verdict)
+			}
+		}
+	}), reviewWait)
+}

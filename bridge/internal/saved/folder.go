@@ -1,0 +1,57 @@
+package saved
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"bezel/approval/disk"
+)
+
+// Folder is a path, and what tells the folder there from others once it has been renamed.
+type Folder struct {
+	Path   string `json:"path"`
+	Device uint64 `json:"device,omitempty"`
+	Inode  uint64 `json:"inode,omitempty"`
+}
+
+func folderAt(path string) Folder {
+	info, err := os.Stat(path)
+	if err != nil {
+		return Folder{Path: path}
+	}
+	stat := info.Sys().(*syscall.Stat_t)
+	return Folder{path, uint64(stat.Dev), stat.Ino} //nolint:unconvert // it is signed on macOS
+}
+
+func (f Folder) is(other Folder) bool { return f.Device == other.Device && f.Inode == other.Inode }
+
+// follow finds a folder that has been renamed, above the working folder that moved with it.
+func (f Folder) follow(dir string) Folder {
+	now := folderAt(f.Path)
+	if f.Inode == 0 || f.is(now) {
+		return now
+	}
+	for dir = disk.Real(disk.OS{}, dir); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if above := folderAt(dir); f.is(above) {
+			return above
+		}
+	}
+	return f
+}
+
+// Follow returns the session with its gem where that is now, given where the session works.
+func (s Session) Follow(dir string) Session {
+	root := s.Root.follow(dir)
+	if root.Path != s.Root.Path {
+		s.FormerRoot = cmp.Or(s.FormerRoot, s.Root.Path)
+	}
+	if s.Tree == s.Root {
+		s.Tree = root
+	} else {
+		s.Tree = s.Tree.follow(dir)
+	}
+	s.Root = root
+	return s
+}

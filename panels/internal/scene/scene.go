@@ -1,0 +1,154 @@
+// Package scene works out what is to be on screen from a bridge's state, with no toolkit involved.
+package scene
+
+import (
+	"slices"
+	"time"
+
+	"bezel/approval/shell"
+	"bezel/bridge/wire"
+	"bezel/panels/preview"
+	"bezel/terminal"
+)
+
+// maxPanels is more than the tallest screen holds. The rest are only counted.
+const maxPanels = 10
+
+// Scene is the panels at one moment. It never changes.
+type Scene struct {
+	State    wire.State
+	Requests []Request
+	Denials  []Denial
+	More     int          // panels that are only counted
+	IDs      map[int]bool // of all requests and denials, shown or not
+	Arrived  bool         // a card is new
+
+	// Again says that the scene may change with no event: a preview is late, or a terminal may leave the front.
+	Again bool
+}
+
+// Request is a request with its preview.
+type Request struct {
+	wire.Request
+	Preview *preview.Preview
+}
+
+// Denial is a denial with its preview.
+type Denial struct {
+	wire.Denial
+	Preview *preview.Preview
+}
+
+// Composer makes one scene after another.
+type Composer struct {
+	Fetch     func(id int) (wire.Request, error) // with its call
+	Preview   func(wire.Request) preview.Preview // it may read the gem's disk
+	Columns   int
+	Frontmost func() string // the app that the user is looking at
+
+	previews map[previewKey]*drawing
+	newest   int
+}
+
+type previewKey struct {
+	id   int
+	span shell.Span
+}
+
+// drawing is a preview that is being made, or has been.
+type drawing struct {
+	request wire.Request
+	preview preview.Preview
+	done    chan struct{}
+	due     time.Time // after which its card shows without it
+}
+
+// previewWait is how long a slow disk may hold the other cards up.
+const previewWait = 500 * time.Millisecond
+
+// Compose returns the scene for a state.
+func (c *Composer) Compose(state wire.State) Scene {
+	s := Scene{State: state, IDs: map[int]bool{}}
+	for _, r := range state.Requests {
+		s.IDs[r.ID] = true
+	}
+	var requests []wire.Request
+	requests, s.Again = c.outOfSight(state.Requests)
+	earlier := c.previews
+	c.previews = map[previewKey]*drawing{}
+	for _, r := range requests[:min(len(requests), maxPanels)] {
+		key := previewKey{r.ID, r.Span}
+		d := earlier[key]
+		if d == nil {
+			d = c.draw(r)
+		}
+		if d == nil { // it has just ended
+			continue
+		}
+		c.previews[key], r.Call = d, d.request.Call
+		shown, ready := d.await(c.Columns)
+		s.Requests, s.Again = append(s.Requests, Request{r, shown}), s.Again || !ready
+	}
+	for _, denial := range state.Denials {
+		s.IDs[denial.ID] = true
+		if key := (previewKey{id: denial.ID}); len(c.previews) < maxPanels {
+			c.previews[key] = earlier[key]
+			if earlier[key] == nil {
+				c.previews[key] = &drawing{preview: preview.Text(denial.Target, c.Columns)}
+			}
+			s.Denials = append(s.Denials, Denial{denial, &c.previews[key].preview})
+		}
+	}
+	s.More = max(len(requests)-maxPanels, 0) + len(state.Denials) - len(s.Denials)
+	if last := len(requests) - 1; last >= 0 && requests[last].ID > c.newest {
+		s.Arrived, c.newest = true, requests[last].ID
+	}
+	return s
+}
+
+func (c *Composer) draw(r wire.Request) *drawing {
+	var err error
+	if r.Call == nil {
+		r, err = c.Fetch(r.ID)
+	}
+	if err != nil {
+		return nil
+	}
+	d := &drawing{request: r, done: make(chan struct{}), due: time.Now().Add(previewWait)}
+	go func() {
+		defer close(d.done)
+		d.preview = c.Preview(r)
+	}()
+	return d
+}
+
+// await returns the preview or, once that is overdue, the bare target.
+func (d *drawing) await(columns int) (shown *preview.Preview, ready bool) {
+	select {
+	case <-d.done:
+	case <-time.After(time.Until(d.due)):
+	}
+	select {
+	case <-d.done:
+		return &d.preview, true
+	default:
+		return new(preview.Text(d.request.Target, columns)), false
+	}
+}
+
+// outOfSight leaves out the requests that are with a lead, and those whose own prompt the user is looking at.
+// Nothing announces a change of tab, so it also reports whether any terminal is worth another look.
+func (c *Composer) outOfSight(all []wire.Request) (requests []wire.Request, watching bool) {
+	prompts := func(r wire.Request) bool { return r.OwnPrompt && r.Terminal.Known() }
+	requests = slices.DeleteFunc(slices.Clone(all), func(r wire.Request) bool { return r.WithLead != "" })
+	if !slices.ContainsFunc(requests, prompts) {
+		return requests, false
+	}
+	app, inFront := c.Frontmost(), map[terminal.Ref]bool{}
+	return slices.DeleteFunc(requests, func(r wire.Request) bool {
+		if _, asked := inFront[r.Terminal]; !asked && prompts(r) {
+			inFront[r.Terminal] = r.Terminal.InFront(app)
+		}
+		return prompts(r) && inFront[r.Terminal]
+	}), true
+}
