@@ -64,7 +64,8 @@ func main() {
 		delegate.SetApplicationDidFinishLaunching(func(foundation.Notification) {
 			kit.HideFromDock(cocoa)
 			cocoa.SetMainMenu(kit.EditMenu())
-			if a.open(); *openSettings {
+			a.open()
+			if *openSettings {
 				a.windows.Open()
 			}
 			if *openGem != "" {
@@ -105,7 +106,8 @@ func (a *app) open() {
 		Change: a.change, OpenSettings: a.windows.Open, OpenGem: a.windows.OpenGem, Quit: func() { go a.quit() }, Say: a.say,
 	})
 	a.desk = panels.Open(a.bridge, a.store, func(state wire.State, policyChanged bool) {
-		if bar.Show(state); policyChanged {
+		bar.Show(state)
+		if policyChanged {
 			a.windows.Refresh()
 		}
 	})

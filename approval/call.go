@@ -85,7 +85,8 @@ type Option struct {
 func (c Call) Target() string {
 	var names []string
 	for _, file := range c.Files {
-		if names = append(names, file.Path); file.MoveTo != "" {
+		names = append(names, file.Path)
+		if file.MoveTo != "" {
 			names = append(names, file.MoveTo)
 		}
 	}
@@ -98,7 +99,8 @@ func (c Call) Target() string {
 // SetPatch makes the call a write of the files in a "*** Begin Patch" text.
 func (c *Call) SetPatch(text string) {
 	files, err := patch.Parse(text)
-	if c.Kind = Write; err != nil {
+	c.Kind = Write
+	if err != nil {
 		c.Unclear, c.Text = "the patch cannot be read: "+err.Error(), text
 	}
 	for _, change := range files {
@@ -119,7 +121,8 @@ func TrialKinds() []string { return []string{"shell", "read", "write", "fetch", 
 // Trial makes up a call for testing a policy, from a kind and a command, path, URL, query or MCP tool's name.
 func Trial(kind, target, dir string) (Call, error) {
 	call := Call{Kind: Kind(rules.Rule{Tool: kind}.Kind()), Dir: dir}
-	switch call.Tool = string(call.Kind); call.Kind {
+	call.Tool = string(call.Kind)
+	switch call.Kind {
 	case Shell, Fetch, Search:
 		call.Text = target
 	case Read, Write:

@@ -3,6 +3,7 @@ package approval_test
 import (
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -14,14 +15,16 @@ import (
 	"bezel/e2e/scratch"
 )
 
-// countingDisk counts the folders that are listed, as each reading of a glob does.
+// countingDisk counts how often the gem is listed, which each reading of a glob does.
 type countingDisk struct {
 	disk.OS
 	listings *int
 }
 
 func (d countingDisk) ReadDir(name string) ([]fs.DirEntry, error) {
-	*d.listings++
+	if filepath.Base(name) == "shop" {
+		*d.listings++
+	}
 	return d.OS.ReadDir(name)
 }
 

@@ -33,7 +33,8 @@ func ParseMode(name string) (Mode, error) {
 
 // UnmarshalText reads a mode as ParseMode does. Empty text is no mode.
 func (m *Mode) UnmarshalText(text []byte) (err error) {
-	if *m = ""; len(text) > 0 {
+	*m = ""
+	if len(text) > 0 {
 		*m, err = ParseMode(string(text))
 	}
 	return err

@@ -33,7 +33,8 @@ func TestAThousandRequestsEachEndOnce(t *testing.T) {
 	var mu sync.Mutex
 	winners, hungUp, random := map[int][]wire.Answer{}, map[int]bool{}, rand.New(rand.NewPCG(1, 2))
 	for turn, i := range random.Perm(len(held)) {
-		if hungUp[i] = random.IntN(4) == 0; hungUp[i] {
+		hungUp[i] = random.IntN(4) == 0
+		if hungUp[i] {
 			racers.Go(held[i].hangUp)
 		}
 		for _, answer := range []wire.Answer{allow, {Decision: approval.Deny, Reason: fmt.Sprint("not ", i)}} {

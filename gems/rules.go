@@ -68,7 +68,8 @@ func rewriteRules(text []byte, change func([]rules.Rule) ([]rules.Rule, error)) 
 	elements := make([]any, len(after))
 	for i, rule := range after {
 		free := places[rule.Meaning()]
-		if elements[i] = rule; len(free) > 0 {
+		elements[i] = rule
+		if len(free) > 0 {
 			elements[i], places[rule.Meaning()] = nodes[free[0]], free[1:]
 			setOrigin(nodes[free[0]], before[free[0]], rule)
 		}

@@ -36,10 +36,12 @@ func newClaim(gem Gem, record Record, file string, mode approval.Mode, allows []
 		claim.Rules = append(claim.Rules, m.Meaning())
 	}
 	name, inWorktree := strings.CutPrefix(file, gem.Tree+"/")
-	if inWorktree = inWorktree && gem.Tree != gem.Root && gem.Tree != ""; !inWorktree {
+	inWorktree = inWorktree && gem.Tree != gem.Root && gem.Tree != ""
+	if !inWorktree {
 		name = strings.TrimPrefix(file, gem.Root+"/")
 	}
-	if claim.key = name + " rules"; mode != "" {
+	claim.key = name + " rules"
+	if mode != "" {
 		claim.key = name + " mode"
 	}
 	content, _ := json.Marshal([]any{claim.key, claim.Mode, claim.Rules})

@@ -56,7 +56,8 @@ func (d *Desk) requestSheet(r scene.Request, model requestModel) *sheet {
 	s.paragraph("saves", model.Saves, kit.Small)
 	s.height += 2
 	requestButtons(s, model.Card, answer)
-	if s.height += 36; model.Hint != "" {
+	s.height += 36
+	if model.Hint != "" {
 		s.box = new(s.Field("reason", model.Hint, model.Hint, kit.At(margin, s.height, inner, 22), func(text string) {
 			s.guarded(func() { typed(text) })()
 		}))

@@ -59,7 +59,8 @@ func (r Ref) Known() bool { return r.Bundle != "" || r.TmuxPane != "" }
 func (r Ref) Show() error {
 	if r.TmuxPane != "" {
 		outer, err := r.showPane()
-		if r = outer; err != nil || r.Bundle == "" {
+		r = outer
+		if err != nil || r.Bundle == "" {
 			return err
 		}
 	}

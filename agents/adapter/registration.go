@@ -148,7 +148,8 @@ func removeHooks(data []byte, agent string) ([]byte, error) {
 			if !handler.Exists() {
 				break
 			}
-			if removed = true; without(groups.List()[group].Get("hooks"), place) && without(groups, group) {
+			removed = true
+			if without(groups.List()[group].Get("hooks"), place) && without(groups, group) {
 				hooks.Delete(event.Name)
 			}
 		}

@@ -43,7 +43,8 @@ func (t Tools) Call(name string, input json.RawMessage, dir string, mcp bool) ap
 	call := approval.Call{Tool: name, Kind: approval.Other, Dir: dir}
 	tool, known := t.Find(name)
 	if !known || tool.Kind == "" {
-		if call.Input, call.Bookkeeping = input, known; !known && mcp {
+		call.Input, call.Bookkeeping = input, known
+		if !known && mcp {
 			call.Kind = approval.MCP
 		}
 		return call
@@ -96,7 +97,8 @@ func (a *arguments) read(field string, into any) bool {
 	if !ok || field == "" {
 		return false
 	}
-	if delete(a.values, field); json.Unmarshal(value, into) != nil {
+	delete(a.values, field)
+	if json.Unmarshal(value, into) != nil {
 		a.unclear(fmt.Sprintf("its %q is of the wrong kind", field))
 	}
 	return true

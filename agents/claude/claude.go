@@ -140,7 +140,8 @@ func encode(event adapter.Event, reply adapter.Reply) any {
 		decision["updatedPermissions"] = p.ruleSuggestions()
 	case reply.Decision == approval.Allow && event.Call.Kind.ForUser(): // a plain allow leaves its menu up
 		input := adapter.Object{}
-		if _ = json.Unmarshal(p.Input, &input); reply.Answers != nil {
+		_ = json.Unmarshal(p.Input, &input)
+		if reply.Answers != nil {
 			input["answers"] = reply.Answers
 		}
 		decision["updatedInput"] = input

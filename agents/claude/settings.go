@@ -69,7 +69,8 @@ func translate(action rules.Action, tool, content string) rules.Rule {
 	case "Edit", "Write", "MultiEdit", "NotebookEdit":
 		rule.Tool, rule.Match = "write", filePattern(rule.Match)
 	case "WebFetch":
-		if rule.Tool = "fetch"; content != "" {
+		rule.Tool = "fetch"
+		if content != "" {
 			rule.Match = "*://" + strings.TrimPrefix(content, "domain:") + "/*"
 		}
 	case "WebSearch":
@@ -77,7 +78,8 @@ func translate(action rules.Action, tool, content string) rules.Rule {
 	case "Agent", "Task":
 		rule.Tool, rule.Match = "subagent", "*"
 	default:
-		if rule.Match = "*"; strings.HasPrefix(tool, "mcp__") && strings.Count(tool, "__") == 1 {
+		rule.Match = "*"
+		if strings.HasPrefix(tool, "mcp__") && strings.Count(tool, "__") == 1 {
 			rule.Tool += "__*"
 		}
 	}

@@ -20,7 +20,8 @@ func ownRules(env adapter.Env, dir string) (own []rules.Rule, problem error) {
 		for _, file := range entries {
 			data, err := textfile.Read(file)
 			list, literal := parseRules(string(textfile.Decode(data)))
-			if own, problem = append(own, list...), cmp.Or(problem, err); !literal {
+			own, problem = append(own, list...), cmp.Or(problem, err)
+			if !literal {
 				problem = cmp.Or(problem, fmt.Errorf("%s has a rule that is not written out in full", file))
 			}
 		}

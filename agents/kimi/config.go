@@ -52,7 +52,8 @@ func addHooks(data []byte, command string) ([]byte, error) {
 	if complete {
 		return data, nil
 	}
-	if data, err = removeHooks(data); err != nil {
+	data, err = removeHooks(data)
+	if err != nil {
 		return nil, err
 	}
 	if bytes.Contains(data, []byte("\r\n")) {

@@ -68,7 +68,8 @@ func decode(data []byte, env adapter.Env) (adapter.Event, error) {
 	case "session.created":
 		event.Stage = adapter.Start
 	case "session.idle", "session.error":
-		if event.Stage = adapter.Stop; event.Subagent != "" {
+		event.Stage = adapter.Stop
+		if event.Subagent != "" {
 			event.Stage = adapter.SubagentStop
 		}
 	case "session.deleted":
@@ -79,7 +80,8 @@ func decode(data []byte, env adapter.Env) (adapter.Event, error) {
 	if !event.Asks() && event.Stage != adapter.PostTool {
 		return event, nil
 	}
-	if event.Call = tools().Call(p.Input.Tool, p.Output.Args, dir, false); p.Input.Tool == "" {
+	event.Call = tools().Call(p.Input.Tool, p.Output.Args, dir, false)
+	if p.Input.Tool == "" {
 		event.Call = p.requested(dir)
 	}
 	if env.NeedsSettings(event) || event.Call.Kind == approval.Other {

@@ -88,7 +88,8 @@ func inspect(env adapter.Env) []adapter.Finding {
 		return []adapter.Finding{{Text: err.Error(), Fix: adapter.Edit(filepath.Join(folder(env), "opencode.json"))}}
 	}
 	reach := `it raises requests only outside the project and for .env; for more, set "permission": {"bash": "ask", "edit": "ask"} in opencode.json`
-	if slices.Sort(s.asks); len(s.asks) > 0 {
+	slices.Sort(s.asks)
+	if len(s.asks) > 0 {
 		reach = "it raises requests outside the project, for .env, and for " + strings.Join(slices.Compact(s.asks), ", ")
 	}
 	return []adapter.Finding{{Text: reach + `; "opencode run" and --auto answer their own`}}

@@ -51,7 +51,8 @@ func (s Setup) Examine(agent adapter.Adapter, bridgeUp bool) Report {
 	}
 	install := "bezel install " + agent.Name
 	var err error
-	if report.Registered, err = s.Connected(agent); !report.Found && !report.Registered {
+	report.Registered, err = s.Connected(agent)
+	if !report.Found && !report.Registered {
 		return report
 	}
 	if path := s.Program(agent.Name); program.Safe(path) {
@@ -68,7 +69,8 @@ func (s Setup) Examine(agent adapter.Adapter, bridgeUp bool) Report {
 		note("the hook is not registered", install)
 		return report
 	}
-	switch report.Alive = s.roundTrip(agent); {
+	report.Alive = s.roundTrip(agent)
+	switch {
 	case report.Alive:
 		note("the hook is registered and alive", "")
 	case bridgeUp || s.hookMissing():

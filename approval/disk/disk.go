@@ -95,7 +95,8 @@ func Resolve(d Disk, path string) (string, error) {
 			resolved = next
 			continue
 		}
-		if links++; links > maxLinks {
+		links++
+		if links > maxLinks {
 			return "", errors.New("its links form a loop")
 		}
 		target, err := d.Readlink(next)

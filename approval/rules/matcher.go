@@ -102,10 +102,12 @@ func wildcard(pattern, text string) bool {
 		return ok && text == ""
 	}
 	for {
-		if head, pattern, wild = strings.Cut(pattern, "*"); !wild {
+		head, pattern, wild = strings.Cut(pattern, "*")
+		if !wild {
 			return strings.HasSuffix(text, head)
 		}
-		if _, text, ok = strings.Cut(text, head); !ok {
+		_, text, ok = strings.Cut(text, head)
+		if !ok {
 			return false
 		}
 	}

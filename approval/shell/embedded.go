@@ -125,7 +125,8 @@ func endsEarly(body string, delimiter *syntax.Word) bool {
 		case '(':
 			open++
 		case ')':
-			if open--; open < 0 {
+			open--
+			if open < 0 {
 				return strings.ContainsAny(body[i:], "\"`$")
 			}
 		}

@@ -159,7 +159,8 @@ const tooDeep = limit("the line is nested more than 200 levels deep")
 
 // descend counts a level of nesting; the caller defers the result.
 func (r *reader) descend() (ascend func()) {
-	if r.depth++; r.depth > MaxDepth+1 {
+	r.depth++
+	if r.depth > MaxDepth+1 {
 		panic(tooDeep)
 	}
 	return func() { r.depth-- }

@@ -65,7 +65,8 @@ func xxd(c *call) {
 	words := slices.DeleteFunc(slices.Clone(c.Words[1:]), func(w Word) bool { return among("-p -ps -plain -a -b -e -i -u", w.Text) })
 	c.args = grammar{values: "-l -s -c -g -o"}.parse(words)
 	wordy := func(w Word) bool { return strings.Trim(w.Text, "0123456789abcdefABCDEFx+-") != "" }
-	if secondIsOutput(c); !c.args.only("-l -s -c -g -o") || slices.ContainsFunc(c.args.values("-l -s -c -g -o"), wordy) || c.args.unsure {
+	secondIsOutput(c)
+	if !c.args.only("-l -s -c -g -o") || slices.ContainsFunc(c.args.values("-l -s -c -g -o"), wordy) || c.args.unsure {
 		c.Class = Acting
 		c.guess(words...)
 	}

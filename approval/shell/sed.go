@@ -47,7 +47,8 @@ func sedOnlyEdits(script string) bool {
 			script = strings.TrimPrefix(rest, "I")
 		case (command == 's' || command == 'y') && rest != "":
 			delimiter := rest[0]
-			if rest, ok = skipDelimited(rest[1:], delimiter, command == 's'); ok {
+			rest, ok = skipDelimited(rest[1:], delimiter, command == 's')
+			if ok {
 				rest, ok = skipDelimited(rest, delimiter, false)
 			}
 			script = strings.TrimLeft(rest, "gpiImM0123456789")

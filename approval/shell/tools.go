@@ -111,7 +111,8 @@ func interpreter(inline string) func(*call) {
 		default:
 			c.touch(Reads, operands[0])
 			c.guess(operands[1:]...)
-			if c.stem = len(c.Words) - len(operands) + 1; len(operands) > 1 && c.isSubcommand(operands[1]) { // manage.py migrate
+			c.stem = len(c.Words) - len(operands) + 1
+			if len(operands) > 1 && c.isSubcommand(operands[1]) { // manage.py migrate
 				c.stem++
 			}
 		}
@@ -213,7 +214,8 @@ func container(c *call) {
 	case has("run exec"):
 		c.stem = 0
 	case c.stem > 0 && has("compose container image volume network"):
-		if c.stem = 0; len(c.Words) > 2 && c.isSubcommand(c.Words[2]) {
+		c.stem = 0
+		if len(c.Words) > 2 && c.isSubcommand(c.Words[2]) {
 			c.stem = 3
 		}
 	}

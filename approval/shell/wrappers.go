@@ -52,7 +52,8 @@ func (c *call) eachReading(g grammar, words []Word, read func(arguments)) {
 
 // arch names the processor or, on macOS, runs a command on one.
 func arch(c *call) {
-	if c.wrap(c.args.operands, c.st, nil); len(c.Words) == 1 {
+	c.wrap(c.args.operands, c.st, nil)
+	if len(c.Words) == 1 {
 		c.Class = ReadOnly
 	}
 }
@@ -202,7 +203,8 @@ func rtk(c *call) {
 	words := c.args.operands
 	switch c.args.operand(0) {
 	case "proxy", "err", "test", "summary", "run":
-		if words = (grammar{inOrder: true}).parse(words[1:]).operands; len(words) == 1 {
+		words = (grammar{inOrder: true}).parse(words[1:]).operands
+		if len(words) == 1 {
 			c.runText(words[0], c.Command, c.st.forgetting())
 			return
 		}

@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
-	"os"
 	"strings"
 	"time"
 
@@ -59,7 +57,7 @@ func (c Client) open(ctx context.Context, wait patience, method, path string, bo
 	stop := context.AfterFunc(ctx, func() { conn.Close() })
 	head := fmt.Appendf(nil, "%s %s HTTP/1.0\r\n%s: %d\r\nContent-Length: %d\r\n\r\n",
 		method, path, wire.DeadlineHeader, deadline.Add(-inFlight).UnixMilli(), len(data))
-	reply, err := c.exchange(conn, net.Buffers{head, data}, deadline, wait.toAnswer)
+	reply, err := c.exchange(conn, append(head, data...), deadline, wait.toAnswer)
 	if err != nil {
 		stop()
 		conn.Close()
@@ -72,24 +70,22 @@ func (c Client) open(ctx context.Context, wait patience, method, path string, bo
 }
 
 // exchange returns the body of a success.
-func (c Client) exchange(conn net.Conn, request net.Buffers, deadline time.Time, toAnswer time.Duration) (io.Reader, error) {
+func (c Client) exchange(conn socket, request []byte, deadline time.Time, toAnswer time.Duration) (io.Reader, error) {
 	reply, status := bufio.NewReader(conn), ""
-	err := conn.SetDeadline(deadline)
-	if err == nil {
-		_, err = request.WriteTo(conn)
-	}
+	conn.limit(max(time.Until(deadline), inFlight))
+	_, err := conn.Write(request)
 	if err == nil {
 		status, err = readHead(reply)
 	}
-	if errors.Is(err, os.ErrDeadlineExceeded) {
+	if timedOut(err) {
 		return nil, c.stalled()
 	}
 	if err == nil && strings.HasPrefix(status, "102 ") {
-		_ = conn.SetDeadline(time.Now().Add(toAnswer)) // reading says if it has closed
+		conn.limit(toAnswer)
 		status, err = readHead(reply)
 	}
 	switch {
-	case errors.Is(err, os.ErrDeadlineExceeded):
+	case timedOut(err):
 		return nil, fmt.Errorf("the bridge is still at work on this after %v; a disk may be slow", toAnswer)
 	case err != nil:
 		return nil, errEnded
@@ -98,7 +94,8 @@ func (c Client) exchange(conn net.Conn, request net.Buffers, deadline time.Time,
 		_ = json.NewDecoder(reply).Decode(&failure) // the status stands in
 		return nil, errors.New(failure.Error)
 	}
-	return reply, conn.SetDeadline(time.Time{})
+	conn.limit(0)
+	return reply, nil
 }
 
 var errEnded = errors.New("the bridge stopped before it answered")
@@ -114,19 +111,19 @@ func readHead(reply *bufio.Reader) (status string, err error) {
 }
 
 // dial keeps trying while a bridge holds the lock: its queue may be full, or it may be starting or about to listen again.
-func (c Client) dial(deadline time.Time) (net.Conn, error) {
+func (c Client) dial(deadline time.Time) (socket, error) {
 	path := folder.Socket(c.Dir)
 	for {
 		if folder.Own(path) == nil {
-			if conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: path, Net: "unix"}); err == nil {
+			if conn, err := connect(path); err == nil {
 				return conn, nil
 			}
 		}
 		if _, held := folder.Holder(c.Dir); !held {
-			return nil, ErrDown
+			return socket{}, ErrDown
 		}
 		if time.Until(deadline) < 2*inFlight {
-			return nil, c.stalled()
+			return socket{}, c.stalled()
 		}
 		time.Sleep(5 * time.Millisecond)
 	}

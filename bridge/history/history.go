@@ -95,7 +95,8 @@ func (l *Log) Append(entry Entry) error {
 		return err
 	}
 	last := []byte{'\n'}
-	if _, _ = file.ReadAt(last, info.Size()-1); last[0] != '\n' { // a power cut left part of a line
+	_, _ = file.ReadAt(last, info.Size()-1)
+	if last[0] != '\n' { // a power cut left part of a line
 		line = append([]byte{'\n'}, line...)
 	}
 	if _, err := file.Write(append(line, '\n')); err != nil {

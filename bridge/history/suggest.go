@@ -46,7 +46,8 @@ func Suggest(store *gems.Store, entries []Entry) []Suggestion {
 		if next.Saves < 2 {
 			break
 		}
-		if settled[next.Rule] = !coversAny(store, next.Rule, refused); settled[next.Rule] {
+		settled[next.Rule] = !coversAny(store, next.Rule, refused)
+		if settled[next.Rule] {
 			suggestions = append(suggestions, next)
 		}
 	}
@@ -63,7 +64,8 @@ func best(cards [][]rules.Rule, settled map[rules.Rule]bool) (top Suggestion) {
 			continue
 		}
 		if _, unsafe := settled[missing[0]]; !unsafe {
-			if counts[missing[0]]++; counts[missing[0]] > top.Saves {
+			counts[missing[0]]++
+			if counts[missing[0]] > top.Saves {
 				top = Suggestion{missing[0], counts[missing[0]]}
 			}
 		}

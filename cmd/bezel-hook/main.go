@@ -45,7 +45,8 @@ type hook struct{ standby.Hook }
 
 func (h *hook) ask() adapter.Reply {
 	var err error
-	if h.Dir, err = folder.Find(); err != nil {
+	h.Dir, err = folder.Find()
+	if err != nil {
 		return h.StepAside(err)
 	}
 	payload, err := io.ReadAll(io.LimitReader(os.Stdin, wire.MaxPayload+1))

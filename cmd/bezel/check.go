@@ -51,10 +51,12 @@ func (c *cli) check() *cobra.Command {
 			".\nWith no call named, judge the hook payloads on standard input, one to a line.",
 		Example: "  bezel check shell 'git status | head'\n  bezel check --mode in-gem write src/main.go",
 		RunE: func(_ *cobra.Command, args []string) (err error) {
-			if k.mode, err = modeFlag(mode); err != nil {
+			k.mode, err = modeFlag(mode)
+			if err != nil {
 				return err
 			}
-			if k.agent, err = agents.Find(agent); err != nil {
+			k.agent, err = agents.Find(agent)
+			if err != nil {
 				return usageError{err}
 			}
 			if file != "" {
@@ -112,8 +114,10 @@ func (k checker) payloads(input io.Reader) error {
 func readPayload(lines *bufio.Reader) (payload []byte, err error) {
 	for more := true; more && err == nil; {
 		var part []byte
-		if part, more, err = lines.ReadLine(); len(payload) <= wire.MaxPayload {
-			if payload = append(payload, part...); !more {
+		part, more, err = lines.ReadLine()
+		if len(payload) <= wire.MaxPayload {
+			payload = append(payload, part...)
+			if !more {
 				payload = append(payload, '\n')
 			}
 		}
@@ -178,7 +182,8 @@ func (k checker) print(result checkResult) error {
 		return printJSON(result)
 	}
 	say("%s: %s", result.Decision, result.Reason)
-	if say("  tier    %s", result.Source); result.Part != "" {
+	say("  tier    %s", result.Source)
+	if result.Part != "" {
 		say("  part    %s", result.Part)
 	}
 	sayEach("always", result.Always)

@@ -67,7 +67,8 @@ func takeTour(ctx context.Context, t *tour.Tour, out io.Writer, before func(cont
 			err = t.Take(ctx, step, out)
 		}
 		err = cmp.Or(ctx.Err(), err)
-		if done(); err != nil {
+		done()
+		if err != nil {
 			return err
 		}
 	}

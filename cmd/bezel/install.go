@@ -61,7 +61,8 @@ func (c *cli) connection(name, short string, connect bool) *cobra.Command {
 					say("%s is connected only by bezel install %s, since %s.", agent.Title, agent.Name, agent.OptIn)
 				default:
 					changed, failure := c.connect(agent, connect, dryRun)
-					if acted = acted || changed || connect; failure != nil {
+					acted = acted || changed || connect
+					if failure != nil {
 						warn(failure.Error())
 						err = errQuiet
 					}

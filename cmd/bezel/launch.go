@@ -26,7 +26,8 @@ func (c *cli) launch() *cobra.Command {
 		RunE: func(_ *cobra.Command, args []string) error {
 			overrideMode, err := modeFlag(override)
 			defaultMode, wrongDefault := modeFlag(fallback)
-			if err = cmp.Or(err, wrongDefault); err == nil && (overrideMode.Wider(approval.Plan) || defaultMode != "" || lead != "") {
+			err = cmp.Or(err, wrongDefault)
+			if err == nil && (overrideMode.Wider(approval.Plan) || defaultMode != "" || lead != "") {
 				err = c.bridge.RequirePerson()
 			}
 			if err == nil && lead != "" {

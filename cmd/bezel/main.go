@@ -69,7 +69,8 @@ func (c *cli) root() *cobra.Command {
 				return err
 			}
 			c.began = true
-			if c.store, err = gems.Open(); err == nil {
+			c.store, err = gems.Open()
+			if err == nil {
 				c.bridge = client.Client{Dir: c.store.Dir}
 			}
 			return err

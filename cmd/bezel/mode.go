@@ -100,7 +100,8 @@ func (c *cli) showMode(policy gems.Policy) error {
 	if err := c.printMode(modeReport{policy.Mode, policy.Link, policy.LinkFile}); err != nil {
 		return err
 	}
-	if c.warnAbout(policy); policy.Fault != "" {
+	c.warnAbout(policy)
+	if policy.Fault != "" {
 		return errQuiet
 	}
 	return nil

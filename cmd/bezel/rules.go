@@ -135,7 +135,8 @@ func (c *cli) ruleEdit(use, short string, numbers int, edit func(list []rules.Ru
 
 func (c *cli) editRules(*cobra.Command, []string) error {
 	base, err := c.store.RulesText()
-	if err = cmp.Or(c.bridge.RequirePerson(), err); err != nil {
+	err = cmp.Or(c.bridge.RequirePerson(), err)
+	if err != nil {
 		return err
 	}
 	draft, err := os.CreateTemp("", "bezel-rules-*.json")
@@ -149,7 +150,8 @@ func (c *cli) editRules(*cobra.Command, []string) error {
 	editor.Stdin, editor.Stdout, editor.Stderr = os.Stdin, os.Stdout, os.Stderr
 	err = editor.Run()
 	edited, unreadable := os.ReadFile(draft.Name())
-	if err = cmp.Or(err, unreadable); err == nil {
+	err = cmp.Or(err, unreadable)
+	if err == nil {
 		err = c.loosen(func() error { return c.store.SaveRulesText(base, edited) })
 	}
 	if err != nil {

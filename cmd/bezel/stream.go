@@ -50,7 +50,8 @@ func (c *cli) awaitRequest(ctx context.Context, timeout <-chan time.Time) error 
 		}
 		select {
 		case event, open := <-events:
-			if look = event.Type == wire.PendingChanged; !open {
+			look = event.Type == wire.PendingChanged
+			if !open {
 				err = errStreamEnded
 			}
 		case <-timeout:

@@ -86,7 +86,8 @@ plugins = false
 apps = false
 `, m.URL, h.Gem))
 	trustCodex(h)
-	if m.Sandboxed = loose; loose {
+	m.Sandboxed = loose
+	if loose {
 		args = append(args, "--dangerously-bypass-approvals-and-sandbox")
 	}
 	return headless(h, m, append([]string{"MOCK_KEY=dummy", "codex", "exec", "go"}, args...)...)

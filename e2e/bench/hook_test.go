@@ -72,7 +72,8 @@ func BenchmarkHook(b *testing.B) {
 	allowed := process(up, "PermissionRequest", `"allow"`, hook, "claude")
 	times := medians(1000, process(up, "PermissionRequest", "", empty), allowed, process(up, "PreToolUse", "", hook, "claude"), process(down, "PreToolUse", "", hook, "claude"))
 	for i, name := range []string{"empty", "allowed", "pre-tool", "bridge-down"} {
-		if b.ReportMetric(times[i], name+"-ms"); i > 0 {
+		b.ReportMetric(times[i], name+"-ms")
+		if i > 0 {
 			b.ReportMetric(times[i]/times[0], name+"/empty")
 		}
 	}

@@ -28,7 +28,8 @@ var bin string
 // Main builds Bezel's programs, and runs a package's tests.
 func Main(m *testing.M) {
 	var err error
-	if bin, err = os.MkdirTemp("", "bezel bin"); err == nil {
+	bin, err = os.MkdirTemp("", "bezel bin")
+	if err == nil {
 		build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", bin+"/", "./cmd/...")
 		build.Dir, build.Env, build.Stderr = Project("."), append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 		err = build.Run()
@@ -77,7 +78,8 @@ func (h *Home) Start(input, program string, args ...string) *Process {
 	h.T.Helper()
 	p := &Process{Cmd: exec.Command(program, args...)}
 	p.Dir, p.Env, p.Stdout, p.Stderr = h.Gem, h.Env, &p.Out, &p.Err
-	if p.SysProcAttr, p.WaitDelay = (&syscall.SysProcAttr{Setpgid: true, Credential: h.User}), time.Second; input != "" {
+	p.SysProcAttr, p.WaitDelay = (&syscall.SysProcAttr{Setpgid: true, Credential: h.User}), time.Second
+	if input != "" {
 		p.Stdin = strings.NewReader(input)
 	}
 	require.NoError(h.T, p.Start())

@@ -176,7 +176,8 @@ func (s *Screen) Aim(window, name string) {
 	var at Frame
 	s.Until(window, name, func(v View) bool {
 		still := v.Frame == at
-		if at = v.Frame; !still {
+		at = v.Frame
+		if !still {
 			s.Point(at)
 			time.Sleep(80 * time.Millisecond)
 		}

@@ -104,7 +104,8 @@ func TestPictures(t *testing.T) {
 	s.Click("gem", "close")
 	s.Choose("", "status", "settings")
 	for _, tab := range []string{"General", "Agents", "Rules", "Sources", "Trust", "History"} {
-		switch s.Click("settings", tab); tab {
+		s.Click("settings", tab)
+		switch tab {
 		case "Agents":
 			s.Click("settings", "check-claude")
 			s.Reads("settings", "details", "alive")

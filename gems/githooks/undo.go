@@ -79,7 +79,8 @@ func (r Report) undoSettings(file string) error {
 		return slices.SortedStableFunc(slices.Values(gitrepo.Parse(file, text)), func(a, b gitrepo.Setting) int { return strings.Compare(a.Key(), b.Key()) })
 	}
 	if slices.EqualFunc(byKey(text), byKey(before), same) && comments(text) == comments(before) {
-		if text = before; r.before.settings[file] == nil {
+		text = before
+		if r.before.settings[file] == nil {
 			return os.Remove(file)
 		}
 	}
@@ -107,7 +108,8 @@ func (r Report) revert(file, text, before string) string {
 		text = cutLine(text, setting.Start, setting.End)
 		header, rest, _ := strings.Cut(text[setting.Header:], "\n")
 		rest = strings.TrimSpace(rest)
-		if header = strings.TrimSpace(header); strings.HasSuffix(header, "]") && (rest == "" || rest[0] == '[') &&
+		header = strings.TrimSpace(header)
+		if strings.HasSuffix(header, "]") && (rest == "" || rest[0] == '[') &&
 			strings.Count(text, header) > strings.Count(before, header) {
 			text = cutLine(text, setting.Header, setting.Header+len(header))
 		}

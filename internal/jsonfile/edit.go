@@ -97,7 +97,8 @@ func (n Node) rearrange(change func([]item) []item) {
 		closing = append(closing, n.file.newline+strings.Repeat(n.file.indent, n.depth)...)
 	} else if !wasEmpty {
 		last := items[len(items)-1].lead
-		if lead = []byte(indentation(last)); bytes.Contains(last, []byte("\n")) {
+		lead = []byte(indentation(last))
+		if bytes.Contains(last, []byte("\n")) {
 			lead = append([]byte(n.file.newline), lead...)
 		}
 	}
@@ -112,7 +113,8 @@ func (n Node) rearrange(change func([]item) []item) {
 			items[i].value.AfterExtra = nil
 		}
 	}
-	if *end = n.join(trail, closing); len(items) == 0 && len(bytes.TrimSpace(*end)) == 0 {
+	*end = n.join(trail, closing)
+	if len(items) == 0 && len(bytes.TrimSpace(*end)) == 0 {
 		*end = nil
 	}
 	if last := len(items) - 1; last >= 0 && trailingComma {

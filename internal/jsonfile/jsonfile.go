@@ -34,7 +34,8 @@ func Parse(data []byte) (Node, error) {
 		f.text = []byte("{}\n")
 	}
 	var err error
-	if f.root, err = hujson.Parse(f.text); err != nil {
+	f.root, err = hujson.Parse(f.text)
+	if err != nil {
 		return Node{}, errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
 	}
 	root := Node{file: f, value: &f.root}

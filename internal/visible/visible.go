@@ -23,7 +23,8 @@ func Pieces(text string, add func(piece string, escape bool)) {
 	var previous rune
 	for at := 0; at < len(text); {
 		c, size := utf8.DecodeRuneInString(text[at:])
-		if marks++; c < utf8.RuneSelf || !unicode.IsMark(c) {
+		marks++
+		if c < utf8.RuneSelf || !unicode.IsMark(c) {
 			marks = 0
 		}
 		escape := ""

@@ -97,7 +97,8 @@ func (c *Card) call(r wire.Request) {
 	c.Yes = Button{"allow", "allow", "allow this call", "y", wire.Answer{Decision: approval.Allow}}
 	c.No = Button{"deny", "deny", "deny this call; Option-click to stop the session", "n", wire.Answer{Decision: approval.Deny}}
 	if len(r.Always) > 0 {
-		if c.Saves = "always allows " + describe(r.Always) + " in this gem"; r.AlwaysInAgent {
+		c.Saves = "always allows " + describe(r.Always) + " in this gem"
+		if r.AlwaysInAgent {
 			c.Saves = "always allows " + describe(r.Always) + " in " + r.AgentTitle + "'s local settings"
 		}
 		c.Middle = Button{"always", "always", c.Saves, "!", wire.Answer{Decision: approval.Allow, Always: true}}

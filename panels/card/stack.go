@@ -51,7 +51,8 @@ func (s *Stack) Arrange(items []Item, bar, room float64, held bool) map[int]Slot
 	for _, item := range items {
 		slot, placed := s.slots[item.Key]
 		if !placed {
-			if full = full || s.bottom > 0 && s.bottom+item.Height > room-bar-Gap; full {
+			full = full || s.bottom > 0 && s.bottom+item.Height > room-bar-Gap
+			if full {
 				continue
 			}
 			slot, s.bottom = Slot{s.bottom, item.Height}, s.bottom+item.Height+Gap
@@ -82,7 +83,8 @@ func OfferAll(shown []wire.Request, more int) Offer {
 	var offer Offer
 	routine := 0
 	for _, r := range shown {
-		if offer.IDs = append(offer.IDs, r.ID); r.Routine() {
+		offer.IDs = append(offer.IDs, r.ID)
+		if r.Routine() {
 			routine++
 		}
 	}

@@ -138,7 +138,8 @@ func (c *Console) next(at int) {
 		c.say(fmt.Sprintf("#%d has ended or changed elsewhere", c.current.ID))
 		c.since = time.Now().Add(card.Guard)
 	}
-	if c.current = (wire.Request{}); at == len(c.state.Requests) {
+	c.current = (wire.Request{})
+	if at == len(c.state.Requests) {
 		return
 	}
 	request, err := c.bridge.Request(c.state.Requests[at].ID)
@@ -151,7 +152,8 @@ func (c *Console) next(at int) {
 	}
 	_ = c.screen.SetSize(columns, rows) // the next write says the same
 	drawn := c.pen.Card(request, columns)
-	if c.current, c.quiz = request, (card.Quiz{Questions: request.Call.Questions}); time.Now().After(c.since) {
+	c.current, c.quiz = request, (card.Quiz{Questions: request.Call.Questions})
+	if time.Now().After(c.since) {
 		c.since = time.Now()
 	}
 	fmt.Fprint(c, "\n"+drawn)

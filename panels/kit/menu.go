@@ -34,7 +34,8 @@ func Fill(menu appkit.Menu, items []Item) {
 		}
 		row := appkit.NewMenuItemWithAction(visible.Line(item.Title), "", func(sender objc.Object) {
 			// The action may fill this menu again, while its row is still at work.
-			if sender.Retain().Autorelease(); item.Do != nil {
+			sender.Retain().Autorelease()
+			if item.Do != nil {
 				item.Do()
 			}
 		})

@@ -125,7 +125,8 @@ func attributed(shown preview.Preview, columns int) (foundation.MutableAttribute
 		var runs []attribute
 		for _, run := range line.Runs {
 			at := write(run.Text)
-			if width += preview.Width(run.Text); run.Style != preview.Plain {
+			width += preview.Width(run.Text)
+			if run.Style != preview.Plain {
 				runs = append(runs, attribute{colourKey, colourOf(run.Style), at})
 			}
 			if run.Mark {
@@ -137,7 +138,8 @@ func attributed(shown preview.Preview, columns int) (foundation.MutableAttribute
 			gutter.colour = tint
 			attributes = append(attributes, attribute{backgroundKey, tint.ColorWithAlphaComponent(0.13), foundation.Range{Location: gutter.at.Location, Length: length - gutter.at.Location}})
 		}
-		if attributes = append(append(attributes, gutter), runs...); i <= shown.Focus+2 && shown.Focus > 0 {
+		attributes = append(append(attributes, gutter), runs...)
+		if i <= shown.Focus+2 && shown.Focus > 0 {
 			focus = foundation.Range{Location: length}
 		}
 	}

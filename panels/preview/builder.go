@@ -70,11 +70,13 @@ func (s styled) runs() (runs []Run) {
 		for text := strings.ReplaceAll(s.text[start:end], "\t", "  "); text != ""; {
 			head, tail, wide := strings.Cut(text, strings.Repeat(" ", 60))
 			visible.Pieces(head, func(piece string, escape bool) {
-				if runs = append(runs, Run{piece, model.Style, model.Mark}); escape {
+				runs = append(runs, Run{piece, model.Style, model.Mark})
+				if escape {
 					runs[len(runs)-1].Style = Escape
 				}
 			})
-			if text = strings.TrimLeft(tail, " "); wide {
+			text = strings.TrimLeft(tail, " ")
+			if wide {
 				runs = append(runs, Run{fmt.Sprintf("⟨%d spaces⟩", 60+len(tail)-len(text)), Escape, model.Mark})
 			}
 		}
@@ -109,7 +111,8 @@ func (b *builder) text(s styled) {
 	var lines []row
 	for at := 0; at < len(s.text); {
 		line, _, _ := strings.Cut(s.text[at:], "\n")
-		if lines = append(lines, row{text: s.slice(at, at+len(line))}); at > 0 {
+		lines = append(lines, row{text: s.slice(at, at+len(line))})
+		if at > 0 {
 			lines[len(lines)-1].Gutter = s.indent
 		}
 		at += len(line) + 1
@@ -214,7 +217,8 @@ func (b *builder) wrap(line Line, runs []Run) {
 func fit(cells []cell, room int) int {
 	space := 0
 	for at, each := range cells {
-		if room -= cellWidth(each.c); room < 0 && space > at*2/3 {
+		room -= cellWidth(each.c)
+		if room < 0 && space > at*2/3 {
 			return space
 		} else if room < 0 {
 			return at

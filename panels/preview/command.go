@@ -42,7 +42,8 @@ func colourCommand(s styled) styled {
 	for node := range syntax.Preorder(file) {
 		switch node := node.(type) {
 		case *syntax.CallExpr:
-			if paint(node, Plain); len(node.Args) > 0 {
+			paint(node, Plain)
+			if len(node.Args) > 0 {
 				paint(node.Args[0], Name)
 			}
 		case *syntax.SglQuoted, *syntax.DblQuoted:
@@ -54,7 +55,8 @@ func colourCommand(s styled) styled {
 		case *syntax.BinaryCmd:
 			operator(node.OpPos, node.Op)
 		case *syntax.Redirect:
-			if operator(node.OpPos, node.Op); node.Hdoc != nil {
+			operator(node.OpPos, node.Op)
+			if node.Hdoc != nil {
 				paint(node.Hdoc, Literal)
 			}
 		}
@@ -70,7 +72,8 @@ func (b *builder) plan(plan string, found []checks.Check) {
 		}
 		at += len(line)
 	}
-	if b.text(text); len(found) == 0 {
+	b.text(text)
+	if len(found) == 0 {
 		return
 	}
 	b.note(Plain, "")

@@ -143,7 +143,8 @@ func apply(text string, edits []approval.Edit, inOrder bool) (string, bool) {
 		case edit.All:
 			text = strings.ReplaceAll(text, edit.Old, edit.New)
 		default:
-			if text = text[:from+at] + edit.New + text[from+at+len(edit.Old):]; inOrder {
+			text = text[:from+at] + edit.New + text[from+at+len(edit.Old):]
+			if inOrder {
 				from += at + len(edit.New)
 			}
 		}

@@ -103,7 +103,8 @@ func Text(text string, columns int) Preview {
 
 func (b *builder) reads(call approval.Call) {
 	for _, file := range call.Files {
-		if b.text(styled{text: b.show(file.Path)}); file.Glob != "" {
+		b.text(styled{text: b.show(file.Path)})
+		if file.Glob != "" {
 			b.note(Dim, "files named "+file.Glob)
 		}
 	}

@@ -32,7 +32,8 @@ func draw(t *testing.T, request wire.Request) string {
 		plain := line.Gutter
 		text.WriteString(line.Gutter)
 		for _, run := range line.Runs {
-			if plain += run.Text; run.Mark {
+			plain += run.Text
+			if run.Mark {
 				run.Text = "«" + run.Text + "»"
 			}
 			text.WriteString(run.Text)

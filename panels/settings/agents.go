@@ -52,7 +52,8 @@ func (w *window) agentRow(page kit.Canvas, agent adapter.Adapter, y float64, det
 	connect := page.Button("connect-"+agent.Name, "", "Connect or disconnect "+agent.Title, kit.At(left+pageWidth-120, y-7, 126, 32), func() {
 		w.change(func() error {
 			_, err := setup.Connect(agent, !connected)
-			if details.Set(""); err == nil && !connected {
+			details.Set("")
+			if err == nil && !connected {
 				details.Set(afterConnecting(agent))
 			}
 			return err

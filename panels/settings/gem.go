@@ -107,7 +107,8 @@ func (w *window) gemRules(page kit.Canvas, root string) func(gems.Policy) {
 		removable = nil
 		for _, tier := range policy.Tiers {
 			for _, m := range tier.Rules {
-				if removable = append(removable, nil); tier.Source == approval.ByUser && m.Gem != "" {
+				removable = append(removable, nil)
+				if tier.Source == approval.ByUser && m.Gem != "" {
 					removable[len(removable)-1] = &m.Rule
 				}
 			}

@@ -37,7 +37,8 @@ func (w *window) general(page kit.Canvas) func() {
 	toggle := func(id, title, note string, get func(gems.Settings) bool, set func(bool) error) {
 		box := page.Checkbox(id, title, kit.At(formControl, y-1, 400, 20), func(on bool) { w.change(func() error { return set(on) }) })
 		redraws = append(redraws, func(s gems.Settings) { box.Set(get(s)) })
-		if y += 26; note != "" {
+		y += 26
+		if note != "" {
 			_, height := page.Paragraph("", note, kit.Small, kit.At(formControl+20, y-5, 520, 0))
 			y += height + 8
 		}

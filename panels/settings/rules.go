@@ -152,7 +152,8 @@ func (e *editor) add(rule rules.Rule) {
 func (e *editor) edit(list []rules.Rule, selection int) {
 	e.draft.Rules = list
 	e.problem.Set("")
-	if e.redraw(); selection >= 0 {
+	e.redraw()
+	if selection >= 0 {
 		e.table.Select(slices.Index(e.order, selection))
 	}
 }

@@ -45,7 +45,8 @@ func (t *textWindow) summarise() {
 	after, err := gems.ParseRules([]byte(t.text.String()))
 	t.apply.SetEnabled(err == nil)
 	t.problem.Set("")
-	if t.summary.Set(""); err == nil {
+	t.summary.Set("")
+	if err == nil {
 		t.summary.Set(card.Sentence("applying " + rules.Changes(before, after)))
 	}
 	t.report(err)

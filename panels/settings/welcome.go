@@ -28,7 +28,8 @@ func (w *Windows) Welcome(say func(string)) {
 	for i, agent := range found {
 		y := 136 + 24*float64(i)
 		boxes[i] = page.Checkbox("connect-"+agent.Name, agent.Title, kit.At(28, y, 130, 20), func(bool) {})
-		if boxes[i].Set(agent.OptIn == ""); agent.OptIn != "" {
+		boxes[i].Set(agent.OptIn == "")
+		if agent.OptIn != "" {
 			page.Label("", "adds a gate that it would not have had", kit.Small, kit.At(160, y+3, 340, 16))
 		}
 	}
@@ -53,7 +54,8 @@ func (w *Windows) Welcome(say func(string)) {
 			for i, agent := range found {
 				if boxes[i].On() {
 					_, failure := w.Setup.Connect(agent, true)
-					if err = errors.Join(err, failure); agent.Next != "" {
+					err = errors.Join(err, failure)
+					if agent.Next != "" {
 						steps = append(steps, card.Sentence(agent.Next))
 					}
 				}

@@ -41,6 +41,7 @@ type record struct {
 // stored is a tree's latest snapshot, and what its file holds.
 type stored struct {
 	snapshot *githooks.Snapshot
+	fresh    bool // taken in this turn
 	written  *githooks.Snapshot
 	sum      []byte
 }
@@ -52,8 +53,16 @@ func (g *gem) snapshot(tree string) *stored {
 		g.latest[tree] = &stored{}
 	}
 	latest := g.latest[tree]
-	latest.snapshot = githooks.Take(tree, g.store.Home, latest.snapshot)
+	if !latest.fresh {
+		latest.snapshot, latest.fresh = githooks.Take(tree, g.store.Home, latest.snapshot), true
+	}
 	return latest
+}
+
+func (g *gem) outdate() {
+	for _, latest := range g.latest {
+		latest.fresh = false
+	}
 }
 
 // rebase moves a baseline to now.
@@ -126,8 +135,7 @@ func (c *Check) Restore(registry *sessions.Registry, tracker *calls.Tracker, cho
 	}
 	for _, g := range c.gems {
 		looked = append(looked, chores.Go(func() {
-			g.turn.Lock()
-			defer g.turn.Unlock()
+			defer g.takeTurn()()
 			g.lookAtRunning()
 		}))
 	}

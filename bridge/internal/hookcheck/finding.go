@@ -82,6 +82,7 @@ func (f *finding) undo() (note string, err error) {
 	}
 	if err == nil {
 		err = f.report.Undo(kept)
+		f.outdate()
 	}
 	if err != nil {
 		return "", fmt.Errorf("the change could not be undone: %w", err)
@@ -99,8 +100,7 @@ func (f *finding) Resolve(_ board.Card, answer wire.Answer, _ actor.Actor) (boar
 		const note = "the change is kept; to remove it later, delete the hook's file, or run git config --unset with the setting's name"
 		return board.Ending{Outcome: history.Allowed, Reason: note, Note: note}, nil
 	}
-	f.turn.Lock()
-	defer f.turn.Unlock()
+	defer f.takeTurn()()
 	f.lookAtRunning() // so that only the undo is passed over below
 	note, err := f.undo()
 	f.rebaseAll()

@@ -74,6 +74,13 @@ func (c *Check) gem(root string) *gem {
 	return c.gems[root]
 }
 
+// takeTurn begins a spell of work on the gem, within which each tree is read once. The caller defers the result.
+func (g *gem) takeTurn() (end func()) {
+	g.turn.Lock()
+	g.outdate()
+	return g.turn.Unlock
+}
+
 // Before looks at what the gem's other commands have done so far, since this one may be about to run it, and takes a baseline.
 func (c *Check) Before(call *calls.Call) {
 	shard := call.Session.Shard()
@@ -82,8 +89,7 @@ func (c *Check) Before(call *calls.Call) {
 		return
 	}
 	g := c.gem(shard.Root)
-	g.turn.Lock()
-	defer g.turn.Unlock()
+	defer g.takeTurn()()
 	g.drop(call) // what the user did while its card waited is not this command's doing
 	g.lookAtRunning()
 	b := &baseline{call: call, session: call.Session, tree: shard.Tree}
@@ -100,8 +106,7 @@ func (c *Check) After(call *calls.Call) {
 		c.lookAtSession(call.Session)
 		return
 	}
-	g.turn.Lock()
-	defer g.turn.Unlock()
+	defer g.takeTurn()()
 	if at := slices.IndexFunc(g.baselines, func(b *baseline) bool { return b.call == call }); at >= 0 && !call.Refused() {
 		g.look(g.baselines[at])
 	}
@@ -119,8 +124,7 @@ func (c *Check) lookAtSession(s *sessions.Session) {
 	}
 	c.mu.Unlock()
 	if g != nil {
-		g.turn.Lock()
-		defer g.turn.Unlock()
+		defer g.takeTurn()()
 		g.lookAtRunning()
 	}
 }

@@ -105,7 +105,8 @@ func Steps() []Step {
 // Take sends one step's call through the hook, as an agent would, and says what came of it. The call itself is never run.
 func (t *Tour) Take(ctx context.Context, step Step, out io.Writer) error {
 	hook, err := setup.HookProgram()
-	if err = errors.Join(err, t.Store.Set("mode", step.Mode)); err != nil {
+	err = errors.Join(err, t.Store.Set("mode", step.Mode))
+	if err != nil {
 		return err
 	}
 	agent := agents.All()[0]
