@@ -144,7 +144,8 @@ type shallowReader struct {
 
 func (s *shallowReader) Read(buffer []byte) (int, error) {
 	const maxFrames = 50 * MaxDepth
-	if s.at > 0 && runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
+	// A short text cannot nest that deep, and walking the stack is slow.
+	if s.at > MaxDepth && runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
 		panic(tooDeep)
 	}
 	if s.at == len(s.text) {

@@ -23,7 +23,7 @@ var ErrDown = errors.New("the bridge is not running: open Bezel, or run bezel se
 type Client struct{ Dir string }
 
 func call[T any](c Client, method, path string, body any) (result T, err error) {
-	reply, err := c.open(context.Background(), usual, method, path, body)
+	reply, err := Connection{Client: c}.open(context.Background(), usual, method, path, body)
 	if err != nil {
 		return result, err
 	}
@@ -107,7 +107,7 @@ func (c Client) View(ctx context.Context) (<-chan wire.Event, error) {
 }
 
 func (c Client) subscribe(ctx context.Context, path string) (<-chan wire.Event, error) {
-	stream, err := c.open(ctx, usual, "GET", path, nil)
+	stream, err := Connection{Client: c}.open(ctx, usual, "GET", path, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -134,6 +134,11 @@ func (c Client) subscribe(ctx context.Context, path string) (<-chan wire.Event, 
 
 // Hook sends an event and waits for its reply. If the request must wait, held is called first.
 func (c Client) Hook(ctx context.Context, hook wire.Hook, held func(wire.Held)) (adapter.Reply, error) {
+	return c.Connect().Hook(ctx, hook, held)
+}
+
+// Hook is the client's, on this connection.
+func (c Connection) Hook(ctx context.Context, hook wire.Hook, held func(wire.Held)) (adapter.Reply, error) {
 	wait := ofAHook
 	if _, err := os.Lstat(folder.Stalled(c.Dir)); err == nil {
 		wait = afterAStall

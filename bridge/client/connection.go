@@ -38,9 +38,21 @@ func (c Client) stalled() error {
 	return fmt.Errorf("the bridge%s %w", holder, errStalled)
 }
 
-// open sends a request on a connection of its own, which closes with the body or the context.
+// Connection is for one call.
+type Connection struct {
+	Client
+	early socket
+}
+
+// Connect starts a connection if it can do so at once, so that the bridge wakes while the caller prepares its call.
+func (c Client) Connect() Connection {
+	early, _ := connect(folder.Socket(c.Dir)) // the call tries again, and says why it failed
+	return Connection{c, early}
+}
+
+// open sends a request. The connection closes with the body or the context.
 // It speaks HTTP/1.0 itself, since linking net/http would slow the start of every hook.
-func (c Client) open(ctx context.Context, wait patience, method, path string, body any) (io.ReadCloser, error) {
+func (c Connection) open(ctx context.Context, wait patience, method, path string, body any) (io.ReadCloser, error) {
 	var data []byte
 	var err error
 	if body != nil {
@@ -50,7 +62,10 @@ func (c Client) open(ctx context.Context, wait patience, method, path string, bo
 		return nil, err
 	}
 	deadline := time.Now().Add(wait.toBegin)
-	conn, err := c.dial(deadline)
+	conn := c.early
+	if conn.File == nil {
+		conn, err = c.dial(deadline)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -82,6 +97,8 @@ func (c Client) exchange(conn socket, request []byte, deadline time.Time, toAnsw
 	}
 	if err == nil && strings.HasPrefix(status, "102 ") {
 		conn.limit(toAnswer)
+		// The first use of a type costs encoding/json more than the decoding, so it happens while the bridge works.
+		_ = json.Unmarshal([]byte(`{"reply":{"decision":""}}`), &wire.HookLine{})
 		status, err = readHead(reply)
 	}
 	switch {
@@ -114,10 +131,9 @@ func readHead(reply *bufio.Reader) (status string, err error) {
 func (c Client) dial(deadline time.Time) (socket, error) {
 	path := folder.Socket(c.Dir)
 	for {
-		if folder.Own(path) == nil {
-			if conn, err := connect(path); err == nil {
-				return conn, nil
-			}
+		conn, err := connect(path)
+		if err == nil {
+			return conn, nil
 		}
 		if _, held := folder.Holder(c.Dir); !held {
 			return socket{}, ErrDown

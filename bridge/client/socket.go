@@ -5,6 +5,8 @@ import (
 	"os"
 	"syscall"
 	"time"
+
+	"bezel/internal/folder"
 )
 
 // socket is a blocking connection. Package net would start the runtime's poller and its threads, which costs each hook
@@ -12,6 +14,9 @@ import (
 type socket struct{ *os.File }
 
 func connect(path string) (socket, error) {
+	if err := folder.Own(path); err != nil {
+		return socket{}, err
+	}
 	syscall.ForkLock.RLock()
 	fd, err := syscall.Socket(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
 	if err == nil {

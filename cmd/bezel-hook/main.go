@@ -1,5 +1,10 @@
 // Command bezel-hook takes one event from an agent to the bridge, and prints the answer in that agent's terms.
 // It exits 0 whatever happens, since agents read other codes as a denial.
+//
+// It lives for milliseconds, so the runtime is spared sizing itself to a container:
+//
+//go:debug containermaxprocs=0
+//go:debug updatemaxprocs=0
 package main
 
 import (
@@ -32,6 +37,7 @@ func main() {
 		fmt.Fprintln(os.Stderr, "usage: bezel-hook AGENT, with the agent's payload on standard input")
 		return
 	}
+	growStack(0)
 	agent, err := agents.Find(os.Args[1])
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bezel-hook:", err)
@@ -39,6 +45,15 @@ func main() {
 	}
 	h := hook{standby.Hook{Agent: agent, Env: adapter.Current()}}
 	h.print(h.ask())
+}
+
+// growStack has the stack grow once, while it is shallow. Growing step by step deep in encoding/json reads
+// the program's tables for every frame, from pages that are not mapped yet.
+//
+//go:noinline
+func growStack(at int) byte {
+	var room [24 << 10]byte
+	return room[at]
 }
 
 type hook struct{ standby.Hook }
@@ -54,6 +69,7 @@ func (h *hook) ask() adapter.Reply {
 		_, _ = io.Copy(io.Discard, os.Stdin) // an agent may take a broken pipe for a failure
 		return h.StepAside(errors.New("the call is larger than 32 MiB"))
 	}
+	bridge := client.Client{Dir: h.Dir}.Connect()
 	if err == nil {
 		h.Event, err = h.Agent.Decode(textfile.Decode(payload), h.Env)
 	}
@@ -71,7 +87,7 @@ func (h *hook) ask() adapter.Reply {
 	}
 	ctx, withdraw := context.WithCancel(context.Background())
 	defer withdraw()
-	reply, err := client.Client{Dir: h.Dir}.Hook(ctx, message, func(held wire.Held) {
+	reply, err := bridge.Hook(ctx, message, func(held wire.Held) {
 		h.Held = true
 		h.watch(held, withdraw)
 	})

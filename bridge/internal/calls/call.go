@@ -11,7 +11,7 @@ import (
 
 // Observer hears of every call. It is called under no lock, so it may use the disk; the calls of one Call come in order.
 type Observer interface {
-	// Before comes before the call is judged, and again if a card held it up and it is now about to run.
+	// Before comes before the call is answered, and again if a card held it up and it is now about to run.
 	Before(*Call)
 	// After always comes, once: at the call's end, or else at the turn's or the session's.
 	After(*Call)

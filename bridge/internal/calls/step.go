@@ -5,22 +5,25 @@ import "bezel/agents/adapter"
 // Step is one event at which a call can be stopped: its pre-tool event, or a request about it.
 type Step struct {
 	*Call
-	Dir      string  // where it runs; empty if that cannot be told
-	Key      Key     // of this event
-	Consent  Consent // given at an earlier step
-	Observed bool    // the observers were in time
+	Dir     string  // where it runs; empty if that cannot be told
+	Key     Key     // of this event
+	Consent Consent // given at an earlier step
 
 	whole    bool // an answer here is for all of the call
 	prompted bool
+	before   <-chan struct{}
 }
 
 func (c *Call) step(event adapter.Event, i identity, dir string) Step {
 	return Step{
-		Call: c, Dir: dir, Key: Key{i.content, dir}, Consent: c.consent,
+		Call: c, Dir: dir, Key: Key{i.content, dir}, Consent: c.consent, before: c.observed,
 		whole:    event.Stage == adapter.PreTool || i.id != "",
 		prompted: event.Stage == adapter.Request && c.Session.Agent.OwnPrompt,
 	}
 }
+
+// Observed waits for the observers to have heard of the call, and reports whether they were in time.
+func (s Step) Observed() bool { return await(s.before) }
 
 // Hold notes that a card holds the call up, until Release.
 func (s Step) Hold() {

@@ -57,9 +57,11 @@ func (t *Tracker) end(c *Call) <-chan struct{} {
 }
 
 // Reach returns the step that a pre-tool event or a request is. A pre-tool event always begins a call.
+// The observers may still be at work on it.
 func (t *Tracker) Reach(s *sessions.Session, event adapter.Event) Step {
 	i := identify(event)
 	t.mu.Lock()
+	defer t.mu.Unlock()
 	var call *Call
 	dir := event.Call.Dir
 	if event.Stage == adapter.Request {
@@ -72,10 +74,7 @@ func (t *Tracker) Reach(s *sessions.Session, event adapter.Event) Step {
 	if event.Stage == adapter.Request {
 		call.identity.subjects = remaining(call.identity, i)
 	}
-	step, observed := call.step(event, i, dir), call.observed
-	t.mu.Unlock()
-	step.Observed = await(observed)
-	return step
+	return call.step(event, i, dir)
 }
 
 func remaining(call, request identity) []digest {

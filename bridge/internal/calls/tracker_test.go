@@ -78,21 +78,19 @@ func TestARequestWithNoFolderTakesItsCallsUnlessTwoCouldBeMeant(t *testing.T) {
 
 func TestAfterComesOnceAndASlowObserverHoldsOnlyItsSession(t *testing.T) {
 	tracker, w := observed()
-	late := make(chan Step)
-	go func() { late <- tracker.Reach(w.slow, edit(adapter.PreTool, "/", "a")) }()
+	step := tracker.Reach(w.slow, edit(adapter.PreTool, "/", "a"))
 	<-w.hung
 
 	s := &sessions.Session{}
 	for range maxOpen + 10 {
-		assert.True(t, tracker.Reach(s, edit(adapter.PreTool, "/", "a")).Observed)
+		assert.True(t, tracker.Reach(s, edit(adapter.PreTool, "/", "a")).Observed())
 	}
 	tracker.Finish(s, edit(adapter.PostTool, "/", "a"), func(*Call) {})
 	tracker.Reach(s, edit(adapter.Request, "/", "a")).Refuse()
 	tracker.EndTurn(s, "")
 	tracker.EndAll(s)
 
-	step := <-late
-	assert.False(t, step.Observed)
+	assert.False(t, step.Observed())
 	step.End()
 	close(w.freed)
 	require.True(t, tracker.chores.Close(time.Minute))

@@ -23,9 +23,6 @@ type attempt struct {
 }
 
 func (a attempt) judge(policy gems.Policy) approval.Judgement {
-	if !a.step.Observed && policy.Suspect == "" {
-		policy.Suspect = "this gem's disk was too slow for Bezel to check its git hooks"
-	}
 	return policy.Decide(a.step.Session.Agent.Name, a.event.Case())
 }
 
@@ -44,7 +41,17 @@ func (j *Judge) answer(ctx context.Context, s *sessions.Session, event adapter.E
 	a.event.Call.Dir = a.step.Dir
 	refreshes := j.refreshes.Load()
 	policy := j.policy(s)
-	judgement := a.judge(policy)
+	judgement := a.judge(policy) // while the observers work, since what they find seldom changes it
+	suspect := "this gem's disk was too slow for Bezel to check its git hooks"
+	if a.step.Observed() {
+		suspect = j.GitHooks.Suspect(s.Shard())
+	} else {
+		s.Alert(suspect)
+	}
+	if suspect != policy.Suspect {
+		policy.Suspect = suspect
+		judgement = a.judge(policy)
+	}
 	if ctx.Err() != nil { // its hook has given up, and has told the agent so
 		return adapter.Reply{}
 	}
