@@ -85,7 +85,8 @@ func main() {
 func start() (*app, error) {
 	// Without this flag darwinkit hands C the addresses of slices that Go keeps on the stack, and crashes now and then.
 	build, _ := debug.ReadBuildInfo()
-	if build == nil || !slices.ContainsFunc(build.Settings, func(s debug.BuildSetting) bool { return strings.Contains(s.Value, "variablemakethreshold=0") }) {
+	isFlag := func(s debug.BuildSetting) bool { return strings.Contains(s.Value, "variablemakethreshold=0") }
+	if build == nil || !slices.ContainsFunc(build.Settings, isFlag) {
 		return nil, errors.New("this build lacks a compiler flag that it needs; build it with make app")
 	}
 	debug.SetGCPercent(50) // it runs all day with a small heap, so collecting sooner costs little

@@ -21,5 +21,6 @@ func (l *line) answersWorker(c *shell.Command) bool {
 	verb, rest := c.Words[1].Text, c.Words[3:]
 	reasoned := len(rest) == 2 && rest[0].Text == "--reason" || len(rest) == 1 && strings.HasPrefix(rest[0].Text, "--reason=")
 	id, err := strconv.Atoi(c.Words[2].Text)
-	return err == nil && slices.Contains(l.Answers, id) && (verb == "approve" && len(rest) == 0 || verb == "deny" && (len(rest) == 0 || reasoned))
+	plain := verb == "approve" && len(rest) == 0 || verb == "deny" && (len(rest) == 0 || reasoned)
+	return plain && err == nil && slices.Contains(l.Answers, id)
 }

@@ -14,7 +14,7 @@ import (
 func TestASilentLeadHoldsTheCardForNinetySeconds(t *testing.T) {
 	r := start(t)
 	r.send(adapter.Prompt, "")
-	held := r.ask("make\n\x1b[2J 'all'", ledBy("s1"))
+	held := r.ask("make\n\x1b[2J 'all'", asWorker)
 	told := r.send(adapter.PostTool, "ls").reply().Context
 	assert.Contains(t, told, fmt.Sprintf("bezel approve %d", held.id))
 	assert.NotContains(t, told, "\n")
@@ -37,9 +37,9 @@ func TestTheCardComesAtOnceWhereNoLeadCanAnswer(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := start(t)
 			r.send(adapter.Prompt, "")
-			r.ask("make before", ledBy("s1"))
+			r.ask("make before", asWorker)
 			cause(r)
-			r.ask("make after", ledBy("s1"))
+			r.ask("make after", asWorker)
 			for _, request := range r.Pending(2) {
 				assert.Empty(t, request.WithLead, request.Target)
 			}

@@ -104,15 +104,17 @@ type option func(*wire.Hook)
 
 func from(session string) option { return func(h *wire.Hook) { h.Event.Session = session } }
 func by(agent string) option     { return func(h *wire.Hook) { h.Agent = agent } }
-func ledBy(lead string) option {
-	return func(h *wire.Hook) { h.Event.Session, h.Env = "worker", map[string]string{wire.LeadVariable: lead} }
+
+// asWorker is from a session that s1 leads.
+func asWorker(h *wire.Hook) {
+	h.Event.Session, h.Env = "worker", map[string]string{wire.LeadVariable: "s1"}
 }
 
 func in(dir string) option {
 	return func(h *wire.Hook) { h.Event.Dir, h.Event.Call.Dir = dir, dir }
 }
 
-func kind(kind approval.Kind) option { return func(h *wire.Hook) { h.Event.Call.Kind = kind } }
+func asPlan(h *wire.Hook) { h.Event.Call.Kind = approval.Proposal }
 
 // send passes an event about a command over the socket.
 func (r rig) send(stage adapter.Stage, command string, options ...option) sent {

@@ -83,7 +83,7 @@ func TestAcceptingAPlanRestoresOnlyThatShard(t *testing.T) {
 	r.setMode(approval.InGem)
 	r.send(adapter.Start, "")
 	r.setMode(approval.Plan)
-	r.answer(r.ask("the plan", kind(approval.Proposal)).id, allow)
+	r.answer(r.ask("the plan", asPlan).id, allow)
 	assert.Equal(t, approval.Allow, r.send(adapter.Request, "git status").reply().Decision)
 	assert.Equal(t, approval.Deny, r.send(adapter.Request, "git status", from("s2")).reply().Decision)
 }
@@ -129,7 +129,7 @@ func TestRetryLetsTheSameCallThroughOnce(t *testing.T) {
 
 func TestAllowAllTakesOnlyRoutineRequestsThatItWasGiven(t *testing.T) {
 	r := start(t)
-	ids := []int{r.ask("make").id, r.ask("git reset --hard").id, r.ask("the plan", kind(approval.Proposal)).id}
+	ids := []int{r.ask("make").id, r.ask("git reset --hard").id, r.ask("the plan", asPlan).id}
 	r.ask("make late")
 	assert.Equal(t, wire.Batch{Allowed: 1, Left: 2}, r.AllowAll(ids))
 	r.Pending(3)

@@ -16,13 +16,13 @@ import (
 
 func (r rig) override(mode approval.Mode) { require.NoError(r.T, r.SetShardMode("s1", mode)) }
 
-func (r rig) acceptPlan() { r.answer(r.ask("the plan", kind(approval.Proposal)).id, allow) }
+func (r rig) acceptPlan() { r.answer(r.ask("the plan", asPlan).id, allow) }
 
 func TestOverridesAndLeadsOutliveARestart(t *testing.T) {
 	r := start(t)
 	r.setMode(approval.All)
 	r.send(adapter.Start, "")
-	r.send(adapter.Start, "", ledBy("s1"))
+	r.send(adapter.Start, "", asWorker)
 	for mode, want := range map[approval.Mode]approval.Decision{approval.Plan: approval.Deny, approval.Off: approval.Ask, "": approval.Allow} {
 		r.override(mode)
 		r = r.restarted()
@@ -92,13 +92,13 @@ func TestAnAcceptanceDoesNotOutlastLaterChanges(t *testing.T) {
 func TestAFailedPlanCallIsNoAcceptance(t *testing.T) {
 	r := start(t)
 	r.setMode(approval.Plan)
-	r.ask("the plan", kind(approval.Proposal))
-	r.send(adapter.PostTool, "the plan", kind(approval.Proposal), func(h *wire.Hook) { h.Event.Failed = true })
-	r.send(adapter.PostTool, "the plan", kind(approval.Proposal))
+	r.ask("the plan", asPlan)
+	r.send(adapter.PostTool, "the plan", asPlan, func(h *wire.Hook) { h.Event.Failed = true })
+	r.send(adapter.PostTool, "the plan", asPlan)
 	assert.Equal(t, approval.Plan, r.mode())
 
-	r.ask("the plan", kind(approval.Proposal))
-	r.send(adapter.PostTool, "the plan", kind(approval.Proposal))
+	r.ask("the plan", asPlan)
+	r.send(adapter.PostTool, "the plan", asPlan)
 	assert.Equal(t, approval.Off, r.mode())
 }
 

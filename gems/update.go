@@ -64,7 +64,7 @@ func (f source[T]) overwrite(s *Store, change func(data []byte) ([]byte, error))
 	return nil
 }
 
-func (s *Store) lock(name string) (unlock func() error, err error) {
+func (s *Store) lock(name string) (unlock func(), err error) {
 	if err := folder.Make(s.Dir); err != nil {
 		return nil, err
 	}
@@ -75,7 +75,7 @@ func (s *Store) lock(name string) (unlock func() error, err error) {
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("another process has held %s for %v", lock.Path(), lockWait)
 	}
-	return lock.Close, err
+	return func() { _ = lock.Close() }, err // it goes with the process at the latest
 }
 
 // Sweep removes the temporary files that killed writers left in Bezel's folder.

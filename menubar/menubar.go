@@ -103,7 +103,7 @@ func (b *Bar) items() []kit.Item {
 		items = append(items, kit.Item{Title: "gems appear here once an agent works in one"})
 	}
 	return append(items, kit.Item{},
-		kit.Item{ID: "global", Title: "global mode", Items: kit.ModeItems(global.Mode, false, func(mode approval.Mode) {
+		kit.Item{ID: "global", Title: "global mode", Items: kit.ModeItems(global.Mode, kit.ForAll, func(mode approval.Mode) {
 			b.Change(func() error { return b.store.Set("mode", mode) })
 		})},
 		kit.Item{ID: "settings", Title: "Settings…", Do: b.OpenSettings},
@@ -112,7 +112,7 @@ func (b *Bar) items() []kit.Item {
 
 func (b *Bar) gemItems(root string) []kit.Item {
 	return []kit.Item{
-		{ID: "auto-approval", Title: "auto-approval", Items: kit.ModeItems(b.store.RootPolicy(root).ProjectMode(), true, func(mode approval.Mode) {
+		{ID: "auto-approval", Title: "auto-approval", Items: kit.ModeItems(b.store.RootPolicy(root).ProjectMode(), kit.ForGem, func(mode approval.Mode) {
 			b.Change(func() error {
 				note, err := b.store.WriteGemMode(root, mode)
 				if note != "" && b.Say != nil {

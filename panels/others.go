@@ -107,7 +107,10 @@ func (d *Desk) send(s *sheet, id int, work func() (note string, err error)) {
 		kit.OnMain(func() {
 			if err == nil {
 				d.answered[id] = true
-			} else if note = err.Error(); d.sheets[id] == s {
+			} else {
+				note = err.Error()
+			}
+			if err != nil && d.sheets[id] == s {
 				s.sent = false
 				s.enable()
 			}

@@ -141,6 +141,7 @@ func stopConfirmation(s *sheet, buttons []appkit.IView, answer func(wire.Answer)
 	s.Place(question, "", kit.At(margin-2, s.height+7, 220, 18))
 	question.Label("confirm", "stop the whole session?", kit.Strong, kit.At(0, 0, 220, 18))
 	row := []appkit.IView{question}
+	const asking, usual = true, false
 	swap := func(confirming bool) {
 		for _, view := range buttons {
 			view.SetHidden(confirming)
@@ -155,9 +156,9 @@ func stopConfirmation(s *sheet, buttons []appkit.IView, answer func(wire.Answer)
 		answer(wire.Answer{Decision: approval.Deny, Stop: true})
 	})
 	stop.SetBezelColor(appkit.Color_SystemRedColor())
-	row = append(row, stop, s.button(card.Button{ID: "cancel", Title: "cancel", Says: "go back"}, -92, 92, func() { swap(false) }))
-	swap(false)
-	return func() { swap(true) }
+	row = append(row, stop, s.button(card.Button{ID: "cancel", Title: "cancel", Says: "go back"}, -92, 92, func() { swap(usual) }))
+	swap(usual)
+	return func() { swap(asking) }
 }
 
 // question adds the current question with its options, and returns what answers it in the user's own words.

@@ -35,7 +35,8 @@ func Variables() []string {
 func Find(env map[string]string, tty string) Ref {
 	ref := Ref{TTY: tty, Path: env["PATH"], Bundle: env["__CFBundleIdentifier"]}
 	for bundle, h := range hosts() {
-		if ref.Bundle == "" && (h.program == env["TERM_PROGRAM"] || bundle == kitty && env["KITTY_WINDOW_ID"] != "" && env["TERM_PROGRAM"] == "") {
+		isKitty := bundle == kitty && env["KITTY_WINDOW_ID"] != "" && env["TERM_PROGRAM"] == ""
+		if ref.Bundle == "" && (h.program == env["TERM_PROGRAM"] || isKitty) {
 			ref.Bundle = bundle
 		}
 	}

@@ -38,6 +38,9 @@ func (t Tools) Find(name string) (Tool, bool) {
 	return Tool{}, false
 }
 
+// NotMCP is for Call, from an adapter that cannot tell an MCP tool by its name.
+const NotMCP = false
+
 // Call reads one use of a tool. A tool with no row is an MCP tool if the adapter says that its name is like one.
 func (t Tools) Call(name string, input json.RawMessage, dir string, mcp bool) approval.Call {
 	call := approval.Call{Tool: name, Kind: approval.Other, Dir: dir}

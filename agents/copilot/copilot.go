@@ -132,7 +132,7 @@ func requested(p payload, dir string) approval.Call {
 	if p.Tool != "edit" {
 		return tools().Call(p.Tool, p.Input, dir, strings.Contains(p.Tool, "/"))
 	}
-	call := adapter.Tools{"edit": {Kind: approval.Write, Path: "file_path", Diff: "diff"}}.Call(p.Tool, p.Input, dir, false)
+	call := adapter.Tools{"edit": {Kind: approval.Write, Path: "file_path", Diff: "diff"}}.Call(p.Tool, p.Input, dir, adapter.NotMCP)
 	if len(call.Files) == 0 {
 		return call
 	}

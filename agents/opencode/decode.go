@@ -80,7 +80,7 @@ func decode(data []byte, env adapter.Env) (adapter.Event, error) {
 	if !event.Asks() && event.Stage != adapter.PostTool {
 		return event, nil
 	}
-	event.Call = tools().Call(p.Input.Tool, p.Output.Args, dir, false)
+	event.Call = tools().Call(p.Input.Tool, p.Output.Args, dir, adapter.NotMCP)
 	if p.Input.Tool == "" {
 		event.Call = p.requested(dir)
 	}
@@ -120,7 +120,7 @@ func (p payload) requested(dir string) approval.Call {
 	case name == "doom_loop":
 		call.Kind, call.Input, call.Unclear = approval.Other, p.Properties.Metadata, "the agent keeps repeating one call"
 	default:
-		call = tools().Call(name, p.Properties.Metadata, dir, false)
+		call = tools().Call(name, p.Properties.Metadata, dir, adapter.NotMCP)
 	}
 	if unreadable && slices.Contains([]approval.Kind{approval.Write, approval.Shell}, call.Kind) {
 		call.Unclear = cmp.Or(call.Unclear, "the call cannot be understood")

@@ -72,6 +72,12 @@ func (s Setup) original(path string) (o original) {
 	return o
 }
 
+// The two ways that Plan and Connect can go.
+const (
+	Connecting    = true
+	Disconnecting = false
+)
+
 // Plan works out the changes that would connect or disconnect an agent. It writes nothing.
 func (s Setup) Plan(agent adapter.Adapter, connect bool) ([]Change, error) {
 	var changes []Change
@@ -102,7 +108,7 @@ func (s Setup) Plan(agent adapter.Adapter, connect bool) ([]Change, error) {
 
 // Connected reports whether an agent's settings start the hook.
 func (s Setup) Connected(agent adapter.Adapter) (bool, error) {
-	changes, err := s.Plan(agent, true)
+	changes, err := s.Plan(agent, Connecting)
 	return err == nil && len(changes) == 0, err
 }
 

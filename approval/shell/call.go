@@ -67,7 +67,8 @@ func (c *call) run(assignments []assignment) outcome {
 	}
 	var prefix []Word
 	for _, a := range assignments {
-		c.assign(a, true)
+		const exported = true
+		c.assign(a, exported)
 		if !among(inertVariables, a.name) && (a.name != "IFS" || c.Words[0].Text != "read") {
 			prefix = append(prefix, a.value)
 		}

@@ -88,7 +88,7 @@ func (r *reader) heredoc(redirect *syntax.Redirect, st state) string {
 	var word Word
 	var text strings.Builder
 	unescape := strings.NewReplacer(`\$`, "$", "\\`", "`", `\\`, `\`, "\\\n", "")
-	for _, part := range substitute(redirect.Hdoc.Parts, st, st.dirs[0], true, &word) {
+	for _, part := range substitute(redirect.Hdoc.Parts, st, st.dirs[0], insideQuotes, &word) {
 		switch part := part.(type) {
 		case *syntax.Lit:
 			text.WriteString(unescape.Replace(part.Value))

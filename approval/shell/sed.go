@@ -43,13 +43,13 @@ func sedOnlyEdits(script string) bool {
 		command, rest := script[0], script[1:]
 		switch {
 		case command == '/':
-			rest, ok = skipDelimited(rest, '/', true)
+			rest, ok = skipDelimited(rest, '/', overPattern)
 			script = strings.TrimPrefix(rest, "I")
 		case (command == 's' || command == 'y') && rest != "":
 			delimiter := rest[0]
 			rest, ok = skipDelimited(rest[1:], delimiter, command == 's')
 			if ok {
-				rest, ok = skipDelimited(rest, delimiter, false)
+				rest, ok = skipDelimited(rest, delimiter, overReplacement)
 			}
 			script = strings.TrimLeft(rest, "gpiImM0123456789")
 		case strings.ContainsRune("aic#", rune(command)):
@@ -65,6 +65,11 @@ func sedOnlyEdits(script string) bool {
 	}
 	return false
 }
+
+const (
+	overPattern     = true
+	overReplacement = false
+)
 
 // skipDelimited skips to just past a delimiter. Whether one inside brackets counts differs between seds, so that fails.
 func skipDelimited(text string, delimiter byte, pattern bool) (string, bool) {

@@ -49,7 +49,7 @@ func (r *reader) expand(word *syntax.Word, st state, dir string) []Word {
 		return []Word{model.withText(text)}
 	}
 	model.heredoc = isHeredocText(word)
-	substituted := &syntax.Word{Parts: substitute(word.Parts, st, dir, false, &model)}
+	substituted := &syntax.Word{Parts: substitute(word.Parts, st, dir, outsideQuotes, &model)}
 	texts, whole := r.fields(substituted, st, dir)
 	var fields []Word
 	for _, text := range texts {
@@ -69,7 +69,7 @@ func (r *reader) value(word *syntax.Word, st state, dir string) Word {
 	if word == nil {
 		return result
 	}
-	quoted := &syntax.Word{Parts: substitute(word.Parts, st, dir, true, &result)}
+	quoted := &syntax.Word{Parts: substitute(word.Parts, st, dir, insideQuotes, &result)}
 	fields, err := expand.Fields(&expand.Config{Env: environment(st, dir)}, quoted)
 	if err != nil || len(fields) > 1 || hasBraces(word) {
 		return result.withText(Unknown)
@@ -93,6 +93,11 @@ func environment(st state, dir string) expand.Environ {
 	})
 }
 
+const (
+	insideQuotes  = true
+	outsideQuotes = false
+)
+
 // substitute replaces each expansion by its value, or by unknown, and notes in word what it met.
 func substitute(parts []syntax.WordPart, st state, dir string, quoted bool, word *Word) []syntax.WordPart {
 	replaced := make([]syntax.WordPart, len(parts))
@@ -103,7 +108,7 @@ func substitute(parts []syntax.WordPart, st state, dir string, quoted bool, word
 			replaced[i] = part
 			continue
 		case *syntax.DblQuoted:
-			replaced[i] = &syntax.DblQuoted{Parts: substitute(part.Parts, st, dir, true, word)}
+			replaced[i] = &syntax.DblQuoted{Parts: substitute(part.Parts, st, dir, insideQuotes, word)}
 			continue
 		case *syntax.ParamExp:
 			text = variable(part, st, dir, quoted, word)

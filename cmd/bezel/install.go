@@ -34,11 +34,11 @@ func named(names []string) (list []adapter.Adapter, err error) {
 }
 
 func (c *cli) install() *cobra.Command {
-	return c.connection("install", "Connect the named agents, or those that are found", true)
+	return c.connection("install", "Connect the named agents, or those that are found", setup.Connecting)
 }
 
 func (c *cli) uninstall() *cobra.Command {
-	return c.connection("uninstall", "Disconnect the named agents, or all, and restore their files", false)
+	return c.connection("uninstall", "Disconnect the named agents, or all, and restore their files", setup.Disconnecting)
 }
 
 func (c *cli) connection(name, short string, connect bool) *cobra.Command {

@@ -4,10 +4,11 @@ package agents
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -71,6 +72,22 @@ func TestADenyRuleStopsACallThatWouldNotAsk(t *testing.T) {
 			assert.True(t, h.Exists(bridge), "the agent carries on by its own rules")
 		}
 	})
+}
+
+func TestAnAgentThatCanAskIsToldToWhenBezelGoes(t *testing.T) {
+	// Each would run the command unasked, and refuses what it cannot ask about.
+	for agent, args := range map[string][]string{"claude": {"--allowedTools", "Bash"}, "copilot": {"--allow-tool", "shell"}} {
+		t.Run(agent, func(t *testing.T) {
+			h := connected(t, agent)
+			h.Bezel("rules", "add", "ask", "shell", "touch")
+			serve := h.Serve()
+			r := start(h, agent, false, model.Commands("touch held", "touch later", "mkdir free"), args...)
+			next(h, "touch held")
+			serve.Signal(syscall.SIGTERM)
+			r.wait()
+			assert.Equal(t, []bool{false, false, true}, []bool{h.Exists("held"), h.Exists("later"), h.Exists("free")})
+		})
+	}
 }
 
 func TestWithTheBridgeDownNothingIsApproved(t *testing.T) {
@@ -137,9 +154,10 @@ func TestARequestEndsWithItsAgent(t *testing.T) {
 		require.NoError(t, err)
 		ours := func(p process.Process) bool { return p.PID == r.process.Process.Pid }
 		require.True(t, slices.ContainsFunc(process.Lineage(state.Shards[0].PID), ours), "the bridge knows the agent's process")
-		require.NoError(t, syscall.Kill(state.Shards[0].PID, syscall.SIGKILL))
+		victim, _ := process.Find(state.Shards[0].PID)
+		require.NoError(t, syscall.Kill(victim.PID, syscall.SIGKILL))
 		h.Pending(0)
-		time.Sleep(300 * time.Millisecond)
+		h.Await("the agent to be gone", func() bool { return !victim.Alive() })
 		assert.False(t, h.Exists("orphan"))
 		assert.Contains(t, h.Bezel("log"), "interrupted")
 	})
@@ -195,8 +213,14 @@ func TestOneDenialInOpencodeLeavesItsOtherRequests(t *testing.T) {
 		return pick(turn == 0, []model.Call{{Command: "touch a"}, {Command: "touch b"}}, nil)
 	})
 	requests := h.Pending(2)
+	state, err := h.Client().State()
+	require.NoError(t, err)
+	children := func() int {
+		return len(strings.Fields(h.Sh(fmt.Sprintf("cat /proc/%d/task/*/children || true", state.Shards[0].PID))))
+	}
+	before := children()
 	h.Bezel("deny", requests[0].ID, "--reason", "not that one")
-	time.Sleep(time.Second)
+	h.Await("opencode to hear from that hook", func() bool { return children() < before })
 	h.Bezel("approve", requests[1].ID)
 	r.wait()
 	assert.False(t, h.Exists(requests[0].Target[len("touch "):]))

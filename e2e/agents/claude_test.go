@@ -162,6 +162,27 @@ func TestAnIdleLeadIsToldInItsPane(t *testing.T) {
 	assert.Equal(t, "allow", worker.Decision("behavior"))
 }
 
+func TestNothingIsTypedOntoAHalfWrittenPrompt(t *testing.T) {
+	h := connected(t, "claude")
+	h.Serve()
+	m := model.Start(t, model.Commands())
+	tmux := inTmux(h, m, "--permission-mode", "default", "--session-id", leadID, "go")
+	shows := func(text string) {
+		h.Await(text, func() bool { return strings.Contains(tmux("capture-pane -p"), text) })
+	}
+	shows("All done.")
+	tmux("send-keys -l 'my own words'")
+	shows("my own words")
+	tmux("send-keys Home")
+	h.Start(h.Payload("PermissionRequest", "Bash", scratch.Fields{"command": "make"}), "env", wire.LeadVariable+"="+leadID, "bezel-hook", "claude")
+	h.Await("the card to come to the user", func() bool { return h.Pending(1)[0].WithLead == "" })
+	assert.Contains(t, h.Read("~/.bezel/bezel.log"), "the user's own words")
+	assert.NotContains(t, tmux("capture-pane -p"), "Bezel: worker")
+
+	tmux("send-keys Enter")
+	h.Await("the line to go with the prompt", func() bool { return strings.Contains(m.Heard(), "Bezel: worker") })
+}
+
 func TestClaudeTakesAnAnswerAndAnAcceptedPlan(t *testing.T) {
 	h := connected(t, "claude")
 	h.Serve()

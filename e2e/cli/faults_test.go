@@ -125,3 +125,14 @@ func TestStoredFormatsOpen(t *testing.T) {
 	h.Bezel("uninstall")
 	assert.Equal(t, `{ "model": "opus" } // mine`+"\n", h.Read(settings))
 }
+
+func TestWhatABridgeLeftInFormatTwoOpens(t *testing.T) {
+	h := home(t)
+	require.NoError(t, os.CopyFS(h.Dir, os.DirFS(scratch.Project("testdata/stored/v2"))))
+	h.Sh(`mv ~/bezel ~/.bezel; for f in ~/.bezel/*/*; do sed "s|/Users/dev|$HOME|g" "$f" > ~/new; mv ~/new "$f"; done`)
+	h.Write(".git/hooks/pre-commit", "planted")
+	h.Serve()
+	assert.Regexp(t, `s1 +claude .* lead1 +plan +session override`, h.Bezel("shards"))
+	finding := h.Pending(1)[0]
+	assert.Equal(t, []any{42, "added the hook .git/hooks/pre-commit"}, []any{finding.ID, finding.Target})
+}

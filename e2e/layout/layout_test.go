@@ -36,8 +36,9 @@ func TestImports(t *testing.T) {
 		{"./agents", "bezel/gems bezel/bridge/ bezel/panels", "an adapter decides nothing"},
 		{"./bridge/...", "bezel/panels bezel/menubar " + cocoa, "the bridge runs with no windows"},
 		{"./cmd/bezel", cocoa + " " + chroma, "it is pure Go, and starts at once"},
-		{"./cmd/bezel-hook", cocoa + " " + chroma + " github.com/spf13 github.com/fsnotify bezel/panels bezel/bridge/history", "it runs before every tool call"},
-		{"./panels/card ./panels/preview", cocoa, "what a card says is tested without Cocoa"},
+		{"./cmd/bezel-hook", cocoa + " " + chroma + " github.com/spf13 github.com/fsnotify bezel/panels bezel/bridge/history net/http", "it runs before every tool call"},
+		{"./bridge/internal/queue", "bezel/gems bezel/internal os/exec net", "the queue does no I/O"},
+		{"./panels/card ./panels/preview ./panels/internal/...", cocoa, "what a card says is tested without Cocoa"},
 		{"./app ./cmd/...", "bezel/e2e testing", "those are for tests"},
 	} {
 		for _, imported := range list(t, append([]string{"-deps"}, strings.Fields(rule.packages)...)...) {

@@ -153,11 +153,10 @@ func TestTheStackHoldsStillAndGuardsAgainstStrayClicks(t *testing.T) {
 	first.Wait()
 	s.Gone(top)
 	s.Do("click", "1") // the second half of a double click
-	time.Sleep(2 * card.Guard)
 	assert.Equal(t, place, s.Window(middle).Frame, "a card moved under the pointer")
-	s.Pending(2)
 	s.Away()
 	s.Await("the stack to close up", func() bool { return s.Window(middle).Frame.Y < place.Y })
+	s.Pending(2)
 
 	// The click must come within the guard, so a try on a slow machine that misses it does not count.
 	for range 20 {
@@ -167,10 +166,8 @@ func TestTheStackHoldsStillAndGuardsAgainstStrayClicks(t *testing.T) {
 		s.Until(bottom, "allow", func(v screen.View) bool { return v.Frame == target })
 		if time.Since(began) < card.Guard/2 {
 			s.Do("mousemove", fmt.Sprint(target.X+30), fmt.Sprint(target.Y+15), "click", "1")
-			time.Sleep(2 * card.Guard)
-			require.True(t, third.Running(), "a click just after the move decided the card")
-			s.Click(bottom, "allow")
-			assert.Equal(t, "allow", third.Decision("behavior"))
+			s.Click(bottom, "deny")
+			assert.Equal(t, "deny", third.Decision("behavior"), "a click just after the move decided the card")
 			return
 		}
 		middle = bottom

@@ -32,7 +32,7 @@ func TestPictures(t *testing.T) {
 	s := screen.Open(scratch.New(t), 1400)
 	take := func(name string, windows ...string) {
 		s.Away()
-		time.Sleep(2 * card.Guard)
+		time.Sleep(2 * card.Guard) // for the picture: buttons are dimmed until then
 		s.Picture(filepath.Join(folder, name+".png"), windows...)
 		for _, id := range windows {
 			checkWindow(t, s.Window(id))

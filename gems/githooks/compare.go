@@ -29,7 +29,8 @@ func Compare(before, after *Snapshot) Report {
 	}
 	for _, file := range slices.Sorted(maps.Keys(after.settings)) {
 		// A file that a new include brings in is covered by that include, and is not the repository's to undo.
-		if _, known := before.settings[file]; (known || !after.included[file]) && !bytes.Equal(before.settings[file], after.settings[file]) {
+		_, known := before.settings[file]
+		if (known || !after.included[file]) && !bytes.Equal(before.settings[file], after.settings[file]) {
 			r.compareSettings(file)
 		}
 	}
@@ -91,7 +92,8 @@ func (r *Report) compareSettings(file string) {
 	if len(added)+len(removed) > 0 {
 		r.files = append(r.files, file)
 	}
-	if !slices.ContainsFunc(programs(file, r.before.settings[file]), isHusky) && slices.ContainsFunc(programs(file, r.after.settings[file]), isHusky) {
+	hasHusky := func(s *Snapshot) bool { return slices.ContainsFunc(programs(file, s.settings[file]), isHusky) }
+	if !hasHusky(r.before) && hasHusky(r.after) {
 		r.Noted = append(r.Noted, "set up Husky")
 	}
 }
@@ -101,7 +103,8 @@ func (r *Report) difference(file string, text []byte) (added, removed []gitrepo.
 	removed = programs(file, r.before.settings[file])
 	hadHooksPath := slices.ContainsFunc(removed, func(s gitrepo.Setting) bool { return s.Key() == "core.hookspath" && !isHusky(s) })
 	for _, setting := range programs(file, text) {
-		if at := slices.IndexFunc(removed, func(s gitrepo.Setting) bool { return s.Key() == setting.Key() && s.Value == setting.Value }); at >= 0 {
+		same := func(s gitrepo.Setting) bool { return s.Key() == setting.Key() && s.Value == setting.Value }
+		if at := slices.IndexFunc(removed, same); at >= 0 {
 			removed = slices.Delete(removed, at, at+1)
 		} else if !isHusky(setting) || hadHooksPath {
 			added = append(added, setting)

@@ -42,7 +42,9 @@ func Safe(path string, trees ...string) bool {
 	for _, dir := range []string{resolve(filepath.Dir(path)), filepath.Dir(resolve(path))} {
 		within := func(root string) bool {
 			root = resolve(root)
-			return disk.Within(root, dir) && !(disk.Within(root, home) && (disk.Within(home, dir) || root == "/"))
+			// A folder at or above home is never a tree, and a home in temp is still a home.
+			exempt := root == "/" || disk.Within(root, home) && disk.Within(home, dir)
+			return disk.Within(root, dir) && !exempt
 		}
 		// Homebrew's folder is itself a repository.
 		if slices.ContainsFunc(slices.Concat(writable, trees), within) || !packaged && inRepository(dir, home) {

@@ -19,6 +19,7 @@ func Hidden(c rune) bool {
 
 // Pieces calls add with each run of plain text and each escape that stands for a hidden character or a stray byte.
 func Pieces(text string, add func(piece string, escape bool)) {
+	const plain, escaped = false, true
 	start, marks := 0, 0
 	var previous rune
 	for at := 0; at < len(text); {
@@ -36,15 +37,15 @@ func Pieces(text string, add func(piece string, escape bool)) {
 		}
 		if escape != "" {
 			if start < at {
-				add(text[start:at], false)
+				add(text[start:at], plain)
 			}
-			add(escape, true)
+			add(escape, escaped)
 			start = at + size
 		}
 		at, previous = at+size, c
 	}
 	if start < len(text) {
-		add(text[start:], false)
+		add(text[start:], plain)
 	}
 }
 

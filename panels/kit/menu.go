@@ -74,12 +74,14 @@ func (p Popup) Set(items []Item) {
 
 // Choice adds a button that shows one of several rows.
 func (c Canvas) Choice(id, says string, frame foundation.Rect) Popup {
-	return c.popup(id, says, frame, false)
+	const pullsDown = false
+	return c.popup(id, says, frame, pullsDown)
 }
 
 // PullDown adds a button that keeps its title and offers actions.
 func (c Canvas) PullDown(id, says string, frame foundation.Rect) Popup {
-	return c.popup(id, says, frame, true)
+	const pullsDown = true
+	return c.popup(id, says, frame, pullsDown)
 }
 
 func (c Canvas) popup(id, says string, frame foundation.Rect, pullsDown bool) Popup {
@@ -87,6 +89,12 @@ func (c Canvas) popup(id, says string, frame foundation.Rect, pullsDown bool) Po
 	c.control(popup, id, says, frame, nil)
 	return popup
 }
+
+// What ModeItems offers modes for.
+const (
+	ForGem = true
+	ForAll = false
+)
 
 // ModeItems returns a row for each mode, with the current one on. For a gem, the first row follows the global mode.
 func ModeItems(current approval.Mode, gem bool, choose func(approval.Mode)) (items []Item) {

@@ -84,18 +84,24 @@ func (b *builder) change(file approval.File, path string, count *tally) {
 	after, fits := apply(before, edits, file.Diff != "")
 	switch {
 	case file.Delete:
-		b.diff(file.Path, before, "", true, count)
+		b.diff(file.Path, before, "", withNumbers, count)
 	case file.Content != nil:
-		b.diff(file.Path, before, *file.Content, true, count)
+		b.diff(file.Path, before, *file.Content, withNumbers, count)
 	case fits:
-		b.diff(file.Path, before, after, true, count)
+		b.diff(file.Path, before, after, withNumbers, count)
 	default:
 		b.note(Dim, "the text to replace was not found on disk")
 		for _, edit := range edits {
-			b.diff(file.Path, edit.Old, edit.New, false, count)
+			b.diff(file.Path, edit.Old, edit.New, withoutNumbers, count)
 		}
 	}
 }
+
+// Whether a diff shows line numbers, which only a whole file has.
+const (
+	withNumbers    = true
+	withoutNumbers = false
+)
 
 // hunks reads a unified diff, or a patch's body, as replacements.
 func hunks(diff string) (edits []approval.Edit) {

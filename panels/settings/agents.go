@@ -37,7 +37,8 @@ func (w *window) agentRow(page kit.Canvas, agent adapter.Adapter, y float64, det
 		details.Set("Checking " + agent.Title + "…")
 		go func() {
 			lines := []string{agent.Title + ": not found on this machine"}
-			report := setup.Examine(agent, true)
+			const bridgeUp = true // it is in this process
+			report := setup.Examine(agent, bridgeUp)
 			if len(report.Findings) > 0 {
 				lines = []string{strings.TrimSpace(agent.Title + " " + report.Version)}
 			}

@@ -65,7 +65,7 @@ func (w *window) gemSwitches(page kit.Canvas, root string) func(gems.Policy) {
 		return items
 	}
 	return func(policy gems.Policy) {
-		mode.Set(kit.ModeItems(policy.ProjectMode(), true, func(mode approval.Mode) { w.setGemMode(root, mode) }))
+		mode.Set(kit.ModeItems(policy.ProjectMode(), kit.ForGem, func(mode approval.Mode) { w.setGemMode(root, mode) }))
 		summary.Set(fmt.Sprintf("Now %s, by the %s: it %s.", policy.Mode, policy.Link, policy.Mode.Summary()))
 		readOnly.Set(choices(policy.Settings.ReadOnlyShell, func(r *gems.Record) **bool { return &r.ReadOnlyShell }))
 		watch.Set(choices(policy.Settings.WatchEveryCall, func(r *gems.Record) **bool { return &r.WatchEveryCall }))

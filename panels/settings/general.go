@@ -68,7 +68,7 @@ func (w *window) general(page kit.Canvas) func() {
 	return func() {
 		settings, _ := store.Settings() // the window's foot shows a broken file
 		current := cmp.Or(settings.Mode, approval.Off)
-		mode.Set(kit.ModeItems(current, false, func(mode approval.Mode) { w.change(func() error { return store.Set("mode", mode) }) }))
+		mode.Set(kit.ModeItems(current, kit.ForAll, func(mode approval.Mode) { w.change(func() error { return store.Set("mode", mode) }) }))
 		summary.Set(card.Sentence(current.Summary()) + " A gem can set its own.")
 		for _, redraw := range redraws {
 			redraw(settings)

@@ -62,7 +62,7 @@ func (w *window) trust(page kit.Canvas) func() {
 	var records []gems.Record
 	var table kit.Table
 	forget := page.Button("forget", "Forget", "Forget your answer for the selected gem", kit.At(left-6, pageHeight-28, 92, 32), func() {
-		w.change(func() error { return w.owner.Store.Distrust(records[table.Selected()].Root, false) })
+		w.change(func() error { return w.owner.Store.ForgetTrust(records[table.Selected()].Root) })
 	})
 	selected := func() { forget.SetEnabled(table.Selected() >= 0) }
 	table = page.Table("trusted", "The gems that you have answered for", kit.At(left, 56, pageWidth, pageHeight-92), selected,

@@ -9,6 +9,7 @@ import (
 
 	"bezel/agents"
 	"bezel/agents/adapter"
+	"bezel/agents/setup"
 	"bezel/approval"
 	"bezel/panels/card"
 	"bezel/panels/kit"
@@ -42,7 +43,7 @@ func (w *Windows) Welcome(say func(string)) {
 	choice := page.Choice("welcome-mode", "The global mode", kit.At(24, y+22, 250, 32))
 	summary := page.Label("mode-summary", "", kit.Small, kit.At(28, y+58, inner, 16))
 	window.refresh = func() {
-		choice.Set(kit.ModeItems(mode, false, func(chosen approval.Mode) { mode = chosen; window.refresh() }))
+		choice.Set(kit.ModeItems(mode, kit.ForAll, func(chosen approval.Mode) { mode = chosen; window.refresh() }))
 		summary.Set(card.Sentence(mode.Summary()) + " You can change it in the menu.")
 	}
 
@@ -53,7 +54,7 @@ func (w *Windows) Welcome(say func(string)) {
 			var steps []string
 			for i, agent := range found {
 				if boxes[i].On() {
-					_, failure := w.Setup.Connect(agent, true)
+					_, failure := w.Setup.Connect(agent, setup.Connecting)
 					err = errors.Join(err, failure)
 					if agent.Next != "" {
 						steps = append(steps, card.Sentence(agent.Next))
