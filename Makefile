@@ -6,10 +6,14 @@ APPLICATIONS ?= $(if $(shell test -w /Applications && echo yes),/Applications,$(
 CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/bezel
 # The identity that signs the app; "-" signs it ad hoc.
 IDENTITY ?= -
+# For "make dist" on a Mac: a profile from "notarytool store-credentials", and where the archives will be published.
+NOTARY_PROFILE ?=
+RELEASE_URL ?= file://$(CURDIR)/dist
 TARGETS ?= darwin/arm64 darwin/amd64 linux/amd64 linux/arm64
 
 GO_BUILD := CGO_ENABLED=0 go build -trimpath -ldflags='-s -w -X main.version=$(VERSION)'
-BUNDLE := build/Bezel.app
+# iCloud gives the files of a checkout attributes that codesign refuses, so the app is put together elsewhere.
+BUNDLE := $(CACHE)/app-$(shell pwd | cksum | cut -d' ' -f1)/Bezel.app
 LINT := $(CACHE)/golangci-lint-v2.15.0/golangci-lint
 ACTIONLINT := $(CACHE)/actionlint-v1.7.12/actionlint
 COCOA_PACKAGES := clang-19 gobjc libgnustep-gui-dev gnustep-back0.29-cairo gnustep-back0.29 gnustep-gui-runtime \
@@ -26,18 +30,15 @@ build: ## the command line and the hook, in build/bin
 	@$(GO_BUILD) -o build/bin/ ./cmd/...
 
 ifeq ($(SYSTEM),Darwin)
-APP := $(BUNDLE)/Contents/MacOS/Bezel
+APP := build/Bezel.app/Contents/MacOS/Bezel
 app: build ## the app: Bezel.app on macOS, the GNUstep build on Debian
-	rm -rf $(BUNDLE)
-	mkdir -p $(BUNDLE)/Contents/MacOS $(BUNDLE)/Contents/Resources
-	CGO_ENABLED=1 MACOSX_DEPLOYMENT_TARGET=13.0 go build -gcflags=all=-d=variablemakethreshold=0 -o $(APP) ./app
-	cp build/bin/bezel-hook $(BUNDLE)/Contents/MacOS/
-	cp Info.plist $(BUNDLE)/Contents/
-	go run ./app/icon > $(BUNDLE)/Contents/Resources/Bezel.icns
-	codesign --force --sign '$(IDENTITY)' $(BUNDLE)/Contents/MacOS/bezel-hook $(BUNDLE)
+	CGO_ENABLED=1 MACOSX_DEPLOYMENT_TARGET=13.0 go build -gcflags=all=-d=variablemakethreshold=0 -o build/bin/bezel-app ./app
+	go run ./app/icon > build/Bezel.icns
+	scripts/bundle '$(BUNDLE)' '$(IDENTITY)'
+	rm -rf build/Bezel.app && ln -s '$(BUNDLE)' build/Bezel.app
 
 run: app ## start the app; with no display, the bridge alone
-	open $(BUNDLE)
+	open '$(BUNDLE)'
 
 demo install dist: app
 else
@@ -53,8 +54,8 @@ endif
 demo: build ## a tour on a scratch gem
 	@build/bin/bezel demo
 
-smoke: app ## open every window with sample data, and list what to confirm by eye
-	go run ./app/smoke $(APP)
+smoke: app ## answer one request, open every window, and list what to confirm by eye; PICTURES names a folder for screenshots
+	go run ./app/smoke -pictures '$(PICTURES)' $(APP)
 
 install: build ## bezel and bezel-hook into PREFIX/bin, and on macOS the app into Applications
 	mkdir -p '$(PREFIX)/bin'
@@ -62,13 +63,14 @@ install: build ## bezel and bezel-hook into PREFIX/bin, and on macOS the app int
 ifeq ($(SYSTEM),Darwin)
 	mkdir -p '$(APPLICATIONS)'
 	rm -rf '$(APPLICATIONS)/Bezel.app'
-	cp -R $(BUNDLE) '$(APPLICATIONS)/'
+	cp -R '$(BUNDLE)' '$(APPLICATIONS)/'
 endif
 
 uninstall: ## take those out; run "bezel uninstall" first, to disconnect the agents
 	rm -f '$(PREFIX)/bin/bezel' '$(PREFIX)/bin/bezel-hook'
 ifeq ($(SYSTEM),Darwin)
-	rm -rf '$(APPLICATIONS)/Bezel.app'
+	-'$(APPLICATIONS)/Bezel.app/Contents/MacOS/Bezel' --forget-login
+	rm -rf '$(APPLICATIONS)/Bezel.app' "$$HOME/Library/LaunchAgents/app.bezel.login.plist"
 endif
 
 dist: ## archives and their checksums, in dist
@@ -80,7 +82,7 @@ dist: ## archives and their checksums, in dist
 		tar -czf dist/$$name.tar.gz -C build/dist $$name; \
 	done
 ifeq ($(SYSTEM),Darwin)
-	ditto -c -k --keepParent $(BUNDLE) dist/Bezel-$(VERSION)-$$(uname -m).zip
+	scripts/release-app '$(BUNDLE)' $(VERSION) '$(RELEASE_URL)' '$(NOTARY_PROFILE)'
 endif
 	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) * > SHA256SUMS
 
@@ -127,7 +129,7 @@ $(ACTIONLINT):
 	GOBIN='$(@D)' go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 
 clean: ## remove what was built
-	rm -rf build dist
+	rm -rf build dist '$(BUNDLE)'
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' Makefile | awk -F'|' '{printf "%-12s %s\n", $$1, $$2}'

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/progrium/darwinkit/macos/appkit"
 	"github.com/progrium/darwinkit/macos/foundation"
@@ -21,6 +22,7 @@ import (
 
 	"bezel/agents/adapter"
 	"bezel/agents/setup"
+	"bezel/app/internal/loginshell"
 	"bezel/approval/disk"
 	"bezel/bridge"
 	"bezel/bridge/wire"
@@ -43,15 +45,29 @@ type app struct {
 	windows *settings.Windows
 }
 
+// shellWait bounds the reading of a login shell, during which agents find no bridge.
+const shellWait = 4 * time.Second
+
 func main() {
 	openSettings := flag.Bool("settings", false, "open Settings")
 	openGem := flag.String("gem", "", "open the settings of the gem around `FOLDER`")
+	forgetLogin := flag.Bool("forget-login", false, "stop starting at login, and exit")
 	flag.Parse()
+	if err := checkBuild(); err != nil { // Cocoa cannot be trusted to show it
+		terminal.Notify(card.Sentence(err.Error()))
+		exit(err)
+	}
+	if *forgetLogin {
+		objc.WithAutoreleasePool(func() { exit(forget()) })
+	}
+	shellProblem := loginshell.Adopt(shellWait)
 	a, err := start()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "Bezel:", err)
-		terminal.Notify(card.Sentence(err.Error())) // from the Finder, nobody sees standard error
-		os.Exit(1)
+		run(&appkit.ApplicationDelegate{}, func() {
+			kit.Alert("Bezel cannot start", card.Sentence(err.Error()))
+			os.Exit(1)
+		})
 	}
 	go func() {
 		signals := make(chan os.Signal, 1)
@@ -59,36 +75,73 @@ func main() {
 		<-signals
 		a.quit()
 	}()
+	run(a.delegate(), func() {
+		a.open()
+		a.report(shellProblem)
+		if *openSettings {
+			a.windows.Open()
+		}
+		if *openGem != "" {
+			a.windows.OpenGem(a.store.Find(*openGem).Root)
+		}
+	})
+}
+
+func exit(err error) {
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "Bezel:", err)
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+// run hands the main thread to Cocoa, for good.
+func run(delegate *appkit.ApplicationDelegate, launched func()) {
 	objc.WithAutoreleasePool(func() {
-		cocoa, delegate := appkit.Application_SharedApplication(), &appkit.ApplicationDelegate{}
+		cocoa := appkit.Application_SharedApplication()
 		delegate.SetApplicationDidFinishLaunching(func(foundation.Notification) {
 			kit.HideFromDock(cocoa)
 			cocoa.SetMainMenu(kit.EditMenu())
-			a.open()
-			if *openSettings {
-				a.windows.Open()
-			}
-			if *openGem != "" {
-				a.windows.OpenGem(a.store.Find(*openGem).Root)
-			}
-		})
-		delegate.SetApplicationDidChangeScreenParameters(func(foundation.Notification) {
-			if a.desk != nil {
-				a.desk.ScreensChanged()
-			}
+			launched()
 		})
 		cocoa.SetDelegate(delegate)
 		cocoa.Run()
 	})
 }
 
-func start() (*app, error) {
-	// Without this flag darwinkit hands C the addresses of slices that Go keeps on the stack, and crashes now and then.
+func (a *app) delegate() *appkit.ApplicationDelegate {
+	delegate := &appkit.ApplicationDelegate{}
+	delegate.SetApplicationDidChangeScreenParameters(func(foundation.Notification) {
+		if a.desk != nil {
+			a.desk.ScreensChanged()
+		}
+	})
+	delegate.SetApplicationShouldHandleReopenHasVisibleWindows(func(appkit.Application, bool) bool {
+		a.windows.Reopen()
+		return false
+	})
+	return delegate
+}
+
+// checkBuild looks for the flag without which darwinkit hands C the addresses of slices on Go's stack, and crashes now and then.
+func checkBuild() error {
 	build, _ := debug.ReadBuildInfo()
 	isFlag := func(s debug.BuildSetting) bool { return strings.Contains(s.Value, "variablemakethreshold=0") }
 	if build == nil || !slices.ContainsFunc(build.Settings, isFlag) {
-		return nil, errors.New("this build lacks a compiler flag that it needs; build it with make app")
+		return errors.New("this build lacks a compiler flag that it needs; build it with make app")
 	}
+	return nil
+}
+
+func forget() error {
+	store, err := gems.Open()
+	if err != nil {
+		return err
+	}
+	return (&settings.Windows{Store: store}).ForgetLogin()
+}
+
+func start() (*app, error) {
 	debug.SetGCPercent(50) // it runs all day with a small heap, so collecting sooner costs little
 	store, err := gems.Open()
 	if err != nil {
@@ -99,6 +152,8 @@ func start() (*app, error) {
 }
 
 func (a *app) open() {
+	kit.StayAwake()
+	kit.AskToNotify()
 	a.windows = &settings.Windows{
 		Store: a.store, Setup: setup.Setup{Dir: a.store.Dir, Env: adapter.Current()},
 		Applied: func() { go a.bridge.Refresh() }, ShowSample: func() { a.desk.ShowSample() },
@@ -113,6 +168,7 @@ func (a *app) open() {
 		}
 	})
 	a.change(a.windows.Setup.Upgrade)
+	a.report(a.windows.MigrateLogin())
 	if !disk.Exists(disk.OS{}, a.store.SettingsFile()) {
 		a.windows.Welcome(a.desk.Say)
 	}
@@ -121,11 +177,15 @@ func (a *app) open() {
 // change writes off the main thread, and applies the result to the requests that wait.
 func (a *app) change(write func() error) {
 	go func() {
-		if err := write(); err != nil {
-			a.say(err.Error())
-		}
+		a.report(write())
 		a.bridge.Refresh()
 	}()
+}
+
+func (a *app) report(err error) {
+	if err != nil {
+		a.say(err.Error())
+	}
 }
 
 func (a *app) say(clause string) { kit.OnMain(func() { a.desk.Say(card.Sentence(clause)) }) }

@@ -53,7 +53,7 @@ func TestCases(t *testing.T) {
 		}), adapter.Env{Home: h.Dir, Get: func(string) string { return "" }, AsRequests: true})
 		require.NoError(t, err)
 
-		store := gems.At(h.Store.Dir, h.Dir) // one that remembers no earlier case's rules
+		store := h.NewStore() // one that remembers no earlier case's rules
 		policy := store.Policy(gems.Shard{Gem: store.Find(event.Dir), Dir: event.Dir, Override: c.Mode})
 		policy.ReadOnlyShell = c.ReadOnlyShell
 		verdict := policy.Judge(event.Call)

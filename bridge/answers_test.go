@@ -147,3 +147,9 @@ func TestAnEditorsSaveApprovesNothingThatAnAskRuleHolds(t *testing.T) {
 	r.Sh("rm ~/.bezel/rules.json")
 	assert.Equal(t, approval.Allow, held.reply().Decision, "a file that stays away was deleted")
 }
+
+func TestACardsAgeCountsSleep(t *testing.T) {
+	r := start(t)
+	r.ask("make")
+	assert.NotContains(t, r.State().Requests[0].Since.String(), "m=", "the monotonic clock stops while a Mac sleeps")
+}

@@ -15,7 +15,6 @@ import (
 	"bezel/bridge"
 	"bezel/bridge/wire"
 	"bezel/e2e/scratch"
-	"bezel/gems"
 )
 
 // clock moves only when a test moves it.
@@ -83,8 +82,8 @@ func (r rig) restarted() rig {
 }
 
 func (r rig) started() rig {
-	store := gems.At(r.Store.Dir, r.Dir)
-	store.Managed, store.Disk = r.Store.Managed, r.Store.Disk
+	store := r.NewStore()
+	store.Disk = r.Store.Disk
 	var err error
 	r.Store = store
 	r.Bridge, err = bridge.StartWith(store, r.clock)

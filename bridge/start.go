@@ -90,7 +90,7 @@ func assemble(j *judging.Judge, clock Clock, writer *journal.Journal, counter *i
 	j.Board = board.New(clock, counter.Next, writer, j.Hub)
 	j.Hub.Pending = j.Board.Len
 	j.Store.KeepLastGood(func(err error) { j.Hub.Notice("", err.Error()) })
-	j.Sessions = sessions.Open(j.Store, j.Hub, j.Chores)
+	j.Sessions = sessions.Open(j.Store, j.Hub)
 	j.Team = team.Team{Store: j.Store, Sessions: j.Sessions, Board: j.Board, Hub: j.Hub, Chores: j.Chores}
 	j.Denials = &denials.List{NextID: counter.Next, Team: j.Team}
 	j.Trust = trust.New(j.Store, j.Board, j.Hub, j.Refresh)

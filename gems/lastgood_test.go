@@ -41,7 +41,7 @@ func TestTheLastGoodRulesHoldInEveryProcess(t *testing.T) {
 			h.Write(file, guarded)
 			exception := gate(h.Store, h, "git push origin topic")
 			h.Sh("F=" + file + "; " + damage)
-			for _, store := range []*gems.Store{h.Store, gems.At(h.Store.Dir, h.Dir)} {
+			for _, store := range []*gems.Store{h.Store, h.NewStore()} {
 				assert.Equal(t, approval.Deny, gate(store, h, "git push"), damage)
 				assert.Equal(t, approval.Ask, gate(store, h, "make"), damage)
 				assert.Equal(t, exception, gate(store, h, "git push origin topic"), damage)
@@ -58,7 +58,7 @@ func TestRulesThatWereRemovedOnPurposeStayRemoved(t *testing.T) {
 		h.Write(h.Store.RulesFile, text)
 		h.Store.Policy(h.Shard())
 	}
-	assert.Equal(t, approval.Pass, gate(gems.At(h.Store.Dir, h.Dir), h, "git push"))
+	assert.Equal(t, approval.Pass, gate(h.NewStore(), h, "git push"))
 }
 
 func TestANewRuleDoesNotReplaceRulesThatAreOutOfReach(t *testing.T) {

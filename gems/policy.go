@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"bezel/approval"
-	"bezel/approval/disk"
 	"bezel/approval/rules"
 )
 
@@ -131,11 +130,7 @@ func (s *Store) ProjectFiles(shard Shard) []string {
 
 // Files lists every file, present or not, that the policy of some shards depends on.
 func (s *Store) Files(shards ...Shard) []string {
-	files := []string{s.SettingsFile(), s.RulesFile, s.recordsFile(), s.pauseFile()}
-	// Waiting for this folder to appear would mean watching all of /etc.
-	if disk.IsDir(disk.OS{}, filepath.Dir(s.Managed)) {
-		files = append(files, s.Managed)
-	}
+	files := []string{s.SettingsFile(), s.RulesFile, s.recordsFile(), s.pauseFile(), s.Managed}
 	for _, shard := range shards {
 		files = append(files, s.ProjectFiles(shard)...)
 	}

@@ -23,7 +23,7 @@ func (d *Desk) feed(changed func(wire.State, bool)) {
 			Columns: d.columns, Frontmost: frontmostApp,
 			Preview: func(r wire.Request) preview.Preview { return preview.Build(r, d.columns, highlight.Colour) },
 		},
-		Notice: func(text string) { kit.OnMain(func() { d.Say(card.Sentence(text)) }) },
+		Notice: func(event wire.Event) { kit.OnMain(func() { d.notice(event) }) },
 		Show: func(next scene.Scene, policyChanged bool) {
 			settings, _ := d.store.Settings() // the menu shows a broken file
 			drawn := make(chan struct{})
@@ -39,6 +39,14 @@ func (d *Desk) feed(changed func(wire.State, bool)) {
 		},
 	}
 	feed.Run(context.Background())
+}
+
+// notice shows a line from the bridge. A notice goes by itself, so one that must not be missed is also left as a notification.
+func (d *Desk) notice(event wire.Event) {
+	d.Say(card.Sentence(event.Text))
+	if event.Kind == wire.Alert {
+		kit.Notify(card.Sentence(event.Text))
+	}
 }
 
 func frontmostApp() string {

@@ -25,16 +25,16 @@ func (d *Desk) denialSheet(denial scene.Denial) *sheet {
 	s.title("Denied "+visible.Short(denial.Tool, 40), preview.Preview{})
 	s.preview(*denial.Preview)
 	s.paragraph("why", visible.Short(denial.Reason, 240), kit.Body)
-	s.height += 3
+	s.height += 7
 	sending := func(act func(denial int) error) func() {
 		return func() { d.send(s, denial.ID, func() (string, error) { return "", act(denial.ID) }) }
 	}
 	if denial.CanRetry {
 		const says = "let this same call through once, the next time that the agent tries it"
-		s.button(card.Button{ID: "retry", Title: "retry", Says: says}, 0, 92, sending(d.bridge.Retry))
+		s.button(card.Button{ID: "retry", Title: "retry", Says: says}, 0, buttonWidth, sending(d.bridge.Retry))
 	}
-	s.button(card.Button{ID: "dismiss", Title: "dismiss", Says: "clear this denial"}, -92, 92, sending(d.bridge.Dismiss))
-	s.height += 41
+	s.button(card.Button{ID: "dismiss", Title: "dismiss", Says: "clear this denial"}, -buttonWidth, buttonWidth, sending(d.bridge.Dismiss))
+	s.height += kit.ButtonHeight + 13
 	tint.SetFrame(kit.At(0, 0, width, s.height))
 	tint.Plate(appkit.Color_SystemOrangeColor().ColorWithAlphaComponent(0.32), kit.Radius, kit.At(0, 0, width, s.height))
 	return s
@@ -53,8 +53,8 @@ func (d *Desk) noticeSheet(n notice) *sheet {
 	s := newSheet("notice", n)
 	_, height := s.Paragraph("notice", visible.Short(n.text, 400), kit.Body, kit.At(margin-2, s.height+2, inner-70, 0))
 	total := max(height+30, barHeight)
-	s.height = (total - 32) / 2
-	s.button(card.Button{ID: "ok", Title: "OK", Says: "clear this notice"}, -72, 72, func() { d.unsay(n) })
+	s.height = (total - kit.ButtonHeight) / 2
+	s.button(card.Button{ID: "ok", Title: "OK", Says: "clear this notice"}, -60, 60, func() { d.unsay(n) })
 	s.height = total
 	return s
 }
@@ -63,10 +63,10 @@ const barHeight = 46
 
 func (d *Desk) barSheet(offer card.Offer) *sheet {
 	s := newSheet("allow-all", offer)
-	s.height = (barHeight - 32) / 2
+	s.height = (barHeight - kit.ButtonHeight) / 2
 	if offer.Button != "" {
 		says := "allow the cards that are showing, but for plans, questions, trust, git hooks and calls that would lose work"
-		s.button(card.Button{ID: "allow-all", Title: offer.Button, Says: says}, 0, 140, func() {
+		s.button(card.Button{ID: "allow-all", Title: offer.Button, Says: says}, 0, 128, func() {
 			s.sent = true
 			s.enable()
 			go func() {
@@ -79,7 +79,7 @@ func (d *Desk) barSheet(offer card.Offer) *sheet {
 			}()
 		})
 	}
-	s.Label("more", offer.Note, kit.Quiet, kit.At(width/2-60, s.height+7, width/2+62-margin, 18)).AlignRight()
+	s.Label("more", offer.Note, kit.Quiet, kit.At(width/2-60, s.height+3, width/2+62-margin, 18)).AlignRight()
 	s.height = barHeight
 	return s
 }

@@ -54,9 +54,9 @@ func (d *Desk) requestSheet(r scene.Request, model requestModel) *sheet {
 	}
 	s.paragraph("why", model.Why, kit.Caution)
 	s.paragraph("saves", model.Saves, kit.Small)
-	s.height += 2
+	s.height += 6
 	requestButtons(s, model.Card, answer)
-	s.height += 36
+	s.height += kit.ButtonHeight + kit.ButtonGap
 	if model.Hint != "" {
 		s.box = new(s.Field("reason", model.Hint, model.Hint, kit.At(margin, s.height, inner, 22), func(text string) {
 			s.guarded(func() { typed(text) })()
@@ -71,14 +71,13 @@ func (d *Desk) requestHeading(s *sheet, r wire.Request, heading string) {
 	room := 0.0
 	if r.Terminal.Known() {
 		room = 54
-		show := s.Button("show", "show ›", "bring this shard's terminal forward", kit.At(width-margin-room+4, s.height-3, room, 19), func() {
+		show := s.Plain("show", "show ›", "bring this shard's terminal forward", kit.At(width-margin-room+4, s.height-3, room, 19), func() {
 			go func() {
 				if err := r.Terminal.Show(); err != nil {
-					kit.OnMain(func() { d.Say("The terminal cannot be shown: " + err.Error()) })
+					kit.OnMain(func() { d.Say(card.Sentence("the terminal cannot be shown: " + err.Error())) })
 				}
 			}()
 		})
-		show.SetBordered(false)
 		show.SetFont(appkit.Font_SystemFontOfSize(11))
 	}
 	age := s.Label("waited", "", kit.Small, kit.At(width-margin-room-46, s.height, 48, 16)).AlignRight()
@@ -89,29 +88,29 @@ func (d *Desk) requestHeading(s *sheet, r wire.Request, heading string) {
 func requestButtons(s *sheet, c card.Card, answer func(wire.Answer)) {
 	var row []appkit.IView
 	x := 0.0
-	add := func(b card.Button, act func()) appkit.Button {
-		wide := max(92, 7.5*float64(len(b.Title))+34)
-		button := s.button(b, x, wide, act)
-		row, x = append(row, button), x+wide-4
-		return button
+	next := func(b card.Button) (at, wide float64) {
+		at, wide = x, max(buttonWidth, 7.5*float64(len(b.Title))+22)
+		x += wide + kit.ButtonGap
+		return at, wide
 	}
 	if c.Yes.ID != "" {
-		add(c.Yes, func() { answer(c.Yes.Answer) }).SetBezelColor(appkit.Color_ControlAccentColor())
+		at, wide := next(c.Yes)
+		row = append(row, s.filled(c.Yes, appkit.Color_ControlAccentColor(), at, wide, func() { answer(c.Yes.Answer) }))
 	}
 	if c.Middle.ID != "" {
-		add(c.Middle, func() {
+		at, wide := next(c.Middle)
+		row = append(row, s.button(c.Middle, at, wide, func() {
 			if c.Middle.Key != "" {
 				answer(c.Middle.Answer)
 			} else if changes, ok := card.Typed(s.box.StringValue()); ok {
 				answer(changes)
 			} else { // it needs words first
-				s.box.Window().MakeKeyWindow()
-				s.box.SelectText(nil)
+				s.box.TakeKeyboard()
 			}
-		})
+		}))
 	}
 	if len(c.Menu) > 0 {
-		more := s.PullDown("more", "more ways to answer", kit.At(margin-buttonInset+x, s.height, 84, 32))
+		more := s.PullDown("more", "more ways to answer", s.slot(x, 76))
 		items := []kit.Item{{Title: "more"}}
 		for _, b := range c.Menu {
 			items = append(items, kit.Item{ID: b.ID, Title: b.Says, Do: s.guarded(func() { answer(b.Answer) })})
@@ -120,7 +119,7 @@ func requestButtons(s *sheet, c card.Card, answer func(wire.Answer)) {
 		row, s.controls = append(row, more), append(s.controls, more)
 	}
 	var confirm func()
-	row = append(row, s.button(c.No, -92, 92, func() {
+	row = append(row, s.button(c.No, -buttonWidth, buttonWidth, func() {
 		refusal := c.No.Answer
 		if c.CanStop && kit.OptionHeld() {
 			confirm()
@@ -138,7 +137,7 @@ func requestButtons(s *sheet, c card.Card, answer func(wire.Answer)) {
 // stopConfirmation adds the row that takes the buttons' place after an Option-click, and returns what shows it.
 func stopConfirmation(s *sheet, buttons []appkit.IView, answer func(wire.Answer)) func() {
 	question := kit.NewCanvas()
-	s.Place(question, "", kit.At(margin-2, s.height+7, 220, 18))
+	s.Place(question, "", kit.At(margin-2, s.height+3, 220, 18))
 	question.Label("confirm", "stop the whole session?", kit.Strong, kit.At(0, 0, 220, 18))
 	row := []appkit.IView{question}
 	const asking, usual = true, false
@@ -152,11 +151,13 @@ func stopConfirmation(s *sheet, buttons []appkit.IView, answer func(wire.Answer)
 		s.guard()
 	}
 	// Cancel stands where deny did, so that a double click stops nothing.
-	stop := s.button(card.Button{ID: "stop", Title: "stop", Says: "deny this call and interrupt the agent"}, -180, 92, func() {
-		answer(wire.Answer{Decision: approval.Deny, Stop: true})
-	})
-	stop.SetBezelColor(appkit.Color_SystemRedColor())
-	row = append(row, stop, s.button(card.Button{ID: "cancel", Title: "cancel", Says: "go back"}, -92, 92, func() { swap(usual) }))
+	stop := card.Button{ID: "stop", Title: "stop", Says: "deny this call and interrupt the agent"}
+	cancel := card.Button{ID: "cancel", Title: "cancel", Says: "go back"}
+	row = append(row,
+		s.filled(stop, appkit.Color_SystemRedColor(), -2*buttonWidth-kit.ButtonGap, buttonWidth, func() {
+			answer(wire.Answer{Decision: approval.Deny, Stop: true})
+		}),
+		s.button(cancel, -buttonWidth, buttonWidth, func() { swap(usual) }))
 	swap(usual)
 	return func() { swap(asking) }
 }
@@ -180,15 +181,16 @@ func (d *Desk) question(s *sheet, quiz *card.Quiz, answer func(wire.Answer)) fun
 			boxes = append(boxes, s.Checkbox(b.ID, b.Title, kit.At(margin, s.height, inner, 20), func(bool) {}))
 			s.height += 22
 		} else {
-			s.button(b, 0, inner+2*buttonInset, func() { give(option.Label) })
-			s.height += 30
+			s.button(b, 0, inner, func() { give(option.Label) })
+			s.height += kit.ButtonHeight + 3
 		}
 		s.paragraph("", visible.Short(option.Description, 200), kit.Small)
-		s.height += 3
+		s.height += 6
 	}
 	if question.Multiple {
-		s.height += 2
-		s.button(card.Button{ID: "send", Title: "send", Says: "answer with the ticked options"}, 0, 92, func() {
+		s.height += 6
+		send := card.Button{ID: "send", Title: "send", Says: "answer with the ticked options"}
+		s.filled(send, appkit.Color_ControlAccentColor(), 0, buttonWidth, func() {
 			var labels []string
 			for i, box := range boxes {
 				if box.On() {
@@ -198,8 +200,8 @@ func (d *Desk) question(s *sheet, quiz *card.Quiz, answer func(wire.Answer)) fun
 			if len(labels) > 0 {
 				give(labels...)
 			}
-		}).SetBezelColor(appkit.Color_ControlAccentColor())
-		s.height -= 2 // decline shares this row
+		})
+		s.height -= 6 // decline shares this row
 	}
 	return func(text string) {
 		if words, ok := card.Typed(text); ok {

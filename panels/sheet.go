@@ -14,12 +14,11 @@ import (
 )
 
 const (
-	width      = 460
-	margin     = 16
-	inner      = width - 2*margin
-	maxPreview = 230
-	// A push button draws this far inside its frame.
-	buttonInset = 6
+	width       = 460
+	margin      = 16
+	inner       = width - 2*margin
+	maxPreview  = 230
+	buttonWidth = 82
 )
 
 // sheet is what one panel of the stack shows. It is laid out from the top down, and gets its panel once it has a place.
@@ -31,7 +30,7 @@ type sheet struct {
 
 	panel    *kit.Panel
 	frame    foundation.Rect
-	controls []appkit.IControl
+	controls []interface{ SetEnabled(bool) }
 	live     time.Time // before this, a click decides nothing
 	sent     bool      // its answer is on the way
 	box      *kit.Field
@@ -94,14 +93,24 @@ func (s *sheet) guarded(act func()) func() {
 	}
 }
 
-// button adds a button to the row at the sheet's present height. A negative x counts from the right edge.
-func (s *sheet) button(b card.Button, x, wide float64, act func()) appkit.Button {
+// slot returns a place in the row at the sheet's present height. A negative x counts from the right edge.
+func (s *sheet) slot(x, wide float64) foundation.Rect {
 	if x < 0 {
-		x += inner + 2*buttonInset
+		x += inner
 	}
-	button := s.Button(b.ID, b.Title, b.Says, kit.At(margin-buttonInset+x, s.height, wide, 32), s.guarded(act))
+	return kit.Row(margin+x, s.height, wide)
+}
+
+func (s *sheet) button(b card.Button, x, wide float64, act func()) appkit.IView {
+	button := s.Button(b.ID, b.Title, b.Says, s.slot(x, wide), s.guarded(act))
 	s.controls = append(s.controls, button)
 	return button
+}
+
+func (s *sheet) filled(b card.Button, colour appkit.Color, x, wide float64, act func()) appkit.IView {
+	button := s.Filled(b.ID, b.Title, b.Says, colour, s.slot(x, wide), s.guarded(act))
+	s.controls = append(s.controls, button)
+	return button.Canvas
 }
 
 func (s *sheet) heading(text string, room float64) {

@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strconv"
 )
@@ -29,12 +30,15 @@ func hosts() map[string]host {
 		return host{
 			program: program, process: process, surfaceVariable: variable,
 			show: func(r Ref) error {
-				_, err := r.script(show, r.TTY, r.Surface)
+				_, err := r.script(consentWait, patiently(show), r.TTY, r.Surface)
 				return err
 			},
 			inFront: func(r Ref) bool {
-				current, _ := r.script(focused)
-				return current != "" && (current == r.TTY || current == r.Surface)
+				if _, reached := consented.Load(r.Bundle); !reached {
+					return false
+				}
+				current, _ := r.script(briefly, focused)
+				return current != "" && current == r.TTY
 			},
 		}
 	}
@@ -47,9 +51,14 @@ func hosts() map[string]host {
 	}
 }
 
+// patiently makes a script of some lines, which waits for the user's consent for as long as its process may.
+func patiently(lines string) string {
+	return fmt.Sprintf("on run argv\nwith timeout of %.0f seconds%s\nend timeout\nend run", consentWait.Seconds(), lines)
+}
+
 const (
 	terminalFocused = `tell application id "com.apple.Terminal" to return tty of selected tab of front window`
-	terminalShow    = `on run argv
+	terminalShow    = `
 	tell application id "com.apple.Terminal"
 		repeat with aWindow in windows
 			repeat with aTab in tabs of aWindow
@@ -60,11 +69,10 @@ const (
 				end if
 			end repeat
 		end repeat
-	end tell
-end run`
+	end tell`
 
 	itermFocused = `tell application id "com.googlecode.iterm2" to return tty of current session of current window`
-	itermShow    = `on run argv
+	itermShow    = `
 	tell application id "com.googlecode.iterm2"
 		repeat with aWindow in windows
 			repeat with aTab in tabs of aWindow
@@ -78,20 +86,21 @@ end run`
 				end repeat
 			end repeat
 		end repeat
-	end tell
-end run`
+	end tell`
 
-	ghosttyFocused = `tell application id "com.mitchellh.ghostty" to return id of focused terminal of selected tab of front window`
-	ghosttyShow    = `on run argv
+	// Where Ghostty's dictionary has no tty, no card is hidden and only the app comes forward.
+	ghosttyFocused = `tell application id "com.mitchellh.ghostty" to return tty of focused terminal of selected tab of front window`
+	ghosttyShow    = `
 	tell application id "com.mitchellh.ghostty"
 		repeat with aTerminal in terminals
-			if id of aTerminal is item 2 of argv then
-				focus aTerminal
-				return
-			end if
+			try
+				if tty of aTerminal is item 1 of argv then
+					focus aTerminal
+					return
+				end if
+			end try
 		end repeat
-	end tell
-end run`
+	end tell`
 )
 
 // list runs a command that prints JSON. A failure leaves the list empty, which reads as "unsure".

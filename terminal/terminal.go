@@ -2,16 +2,8 @@
 package terminal
 
 import (
-	"context"
 	"errors"
-	"fmt"
-	"os"
-	"os/exec"
-	"runtime"
 	"strings"
-	"time"
-
-	"bezel/internal/program"
 )
 
 // Ref says where a shard's terminal is.
@@ -74,6 +66,7 @@ func (r Ref) Show() error {
 }
 
 // InFront reports whether the user is surely looking at the terminal, given the app that is frontmost.
+// An app that needs AppleScript is asked only once Show has reached it.
 func (r Ref) InFront(frontmost string) bool {
 	h, known := hosts()[frontmost]
 	if r.TmuxPane != "" {
@@ -82,53 +75,7 @@ func (r Ref) InFront(frontmost string) bool {
 	return known && r.Bundle == frontmost && h.inFront(r)
 }
 
-// Noted returns the terminal with what can be learnt only while it has the focus, as it has when a session starts.
-func (r Ref) Noted() Ref {
-	if r.Bundle == ghostty && r.TmuxPane == "" {
-		r.Surface, _ = r.script(ghosttyFocused)
-	}
-	return r
-}
-
-// Notify shows a system notification, where the system has them, without waiting for it.
-func Notify(text string) {
-	name, args := "notify-send", []string{"--", "Bezel", text}
-	if runtime.GOOS == "darwin" {
-		const display = `display notification (item 1 of argv) with title "Bezel"`
-		name, args = "osascript", []string{"-e", "on run argv", "-e", display, "-e", "end run", "--", text}
-	}
-	here, _ := os.Getwd() // a hook has its agent's PATH, and runs in its tree
-	path, err := program.Find(name, here)
-	if err != nil {
-		return
-	}
-	command := exec.Command(path, args...)
-	err = command.Start()
-	if err == nil {
-		go func() { _ = command.Wait() }() // nothing more can be done for a notification that fails
-	}
-}
-
-// script runs AppleScript. Values go in as arguments, never into its text.
-func (r Ref) script(source string, args ...string) (string, error) {
-	return r.run("osascript", append([]string{"-e", source, "--"}, args...)...)
-}
-
-func (r Ref) run(name string, args ...string) (string, error) {
-	path, err := program.Find(name, r.Tree)
-	if err != nil {
-		return "", err
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
-	defer cancel()
-	command := exec.CommandContext(ctx, path, args...)
-	command.WaitDelay = time.Second
-	if name == "wezterm" && r.Socket != "" {
-		command.Env = append(os.Environ(), "WEZTERM_UNIX_SOCKET="+r.Socket)
-	}
-	output, err := command.Output()
-	if err != nil {
-		return "", fmt.Errorf("%s failed: %w", name, err)
-	}
-	return strings.TrimSpace(string(output)), nil
-}
+// Noted returns the terminal as it is.
+//
+// Deprecated: a terminal is known by its device, so there is nothing to note while it has the focus.
+func (r Ref) Noted() Ref { return r }

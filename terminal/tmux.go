@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -69,7 +70,8 @@ func (r Ref) paneInFront(frontmost string) bool {
 			return false
 		}
 		outer := r.outer(c)
-		return (outer.Bundle == frontmost || outer.Bundle == "") && (c.focused || hosts()[frontmost].inFront(outer))
+		outer.Bundle = cmp.Or(outer.Bundle, frontmost)
+		return outer.Bundle == frontmost && (c.focused || hosts()[frontmost].inFront(outer))
 	})
 }
 

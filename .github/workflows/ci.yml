@@ -15,8 +15,15 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
-      - run: make test
       - run: make app
-      - run: codesign --verify --strict build/Bezel.app
-      - run: make smoke
+      - run: codesign --verify --strict --deep build/Bezel.app/
+      - run: make test
+      - name: Start the app, answer a request through the command line, and photograph each window
+        if: ${{ !cancelled() }}
+        run: make smoke PICTURES=build/pictures
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: windows
+          path: build/pictures
       - run: make dist

@@ -1,10 +1,12 @@
-// Command smoke opens every window of the app with sample data, and lists what only a person at a Mac can confirm.
+// Command smoke answers one request in the real app, opens its every window with sample data,
+// and lists what only a person at a Mac can confirm.
 package main
 
 import (
 	"bufio"
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -28,16 +30,21 @@ const checklist = `Confirm by eye:
   7. Settings, the gem's settings and the welcome window read well in light and in dark.
   8. The menu-bar icon follows the menu bar's colour, shows the count, and changes while paused.
   9. VoiceOver reads each control.
+ 10. Buttons have space between them, allow is filled, and a tooltip shows under the pointer.
+ 11. Hide Others leaves the cards. After you type in one card and answer it, the next does not get the keyboard.
+ 12. Opening Bezel again from Finder brings a window to the front.
 Answer some cards to see the rest.`
 
 func main() {
-	if err := smoke(os.Args[len(os.Args)-1]); err != nil {
+	pictures := flag.String("pictures", "", "wait for nobody, and save a screenshot of each window in `FOLDER`")
+	flag.Parse()
+	if err := smoke(flag.Arg(0), *pictures); err != nil {
 		fmt.Fprintln(os.Stderr, "smoke:", err)
 		os.Exit(1)
 	}
 }
 
-func smoke(app string) error {
+func smoke(app, pictures string) error {
 	t, err := tour.New()
 	if err != nil {
 		return err
@@ -53,6 +60,10 @@ func smoke(app string) error {
 		return err
 	}
 	defer quit()
+	if err := answerOne(t); err != nil {
+		return err
+	}
+	fmt.Println("The app held a request, and the command line allowed it.")
 	time.Sleep(2 * time.Second) // until the windows are there to ask
 	ctx, bridge, samples := context.Background(), client.Client{Dir: t.Store.Dir}, tour.Samples(t.Gem)
 	const withPrompt, withoutPrompt = 0, 1
@@ -66,6 +77,9 @@ func smoke(app string) error {
 	}
 	tour.Send(ctx, bridge, withoutPrompt, adapter.PostTool, samples["command"])
 
+	if pictures != "" {
+		return photograph(bridge, pictures)
+	}
 	fmt.Println(checklist)
 	if term.IsTerminal(int(os.Stdin.Fd())) {
 		fmt.Print("Press Enter to finish. ")

@@ -158,6 +158,9 @@ func (c *call) touchPath(kind EffectKind, path paths.Path) {
 	if slices.ContainsFunc(c.r.links, func(link string) bool { return disk.Within(link, path.Written) }) {
 		c.flag(Opaque, "goes through a link that the same line makes")
 	}
+	if c.r.sweepsTemp(kind, path) && !c.Has(LosesWork) {
+		c.flag(LosesWork, "removes whatever a wildcard finds in a temp folder that other programs use too")
+	}
 	c.Effects = append(c.Effects, Effect{Kind: kind, Path: path})
 }
 

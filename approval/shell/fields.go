@@ -2,6 +2,11 @@ package shell
 
 import (
 	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"bezel/approval/paths"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
@@ -51,4 +56,38 @@ func (r *reader) fields(word *syntax.Word, st state, dir string) (texts []string
 		texts = append(texts, text)
 	}
 	return texts, !cut
+}
+
+// noteSwept remembers what a word stood for if it has a wildcard directly under a temp root.
+// Other programs' files lie there, whatever happens to match at this moment.
+func (r *reader) noteSwept(word *syntax.Word, texts []string, st state, dir string) {
+	wild := func(part syntax.WordPart) bool {
+		literal, ok := part.(*syntax.Lit)
+		return ok && strings.ContainsAny(literal.Value, "*?[")
+	}
+	if !slices.ContainsFunc(word.Parts, wild) {
+		return
+	}
+	const noGlobs = ""
+	patterns, _ := r.fields(word, st, noGlobs)
+	for _, pattern := range patterns {
+		at := strings.IndexAny(pattern, "*?[")
+		folder, rest := filepath.Split(pattern[:max(at, 0)])
+		if at < 0 || !slices.Contains(r.place.Temp, r.place.LocateLiteral(dir, folder+".").Real) {
+			continue
+		}
+		if r.swept == nil {
+			r.swept = map[string]string{}
+		}
+		for _, text := range texts {
+			r.swept[r.place.LocateLiteral(dir, text).Written] = rest + pattern[at:]
+		}
+		return
+	}
+}
+
+// sweepsTemp reports whether an effect removes what such a wildcard stood for: folders, or files of every name.
+func (r *reader) sweepsTemp(kind EffectKind, path paths.Path) bool {
+	pattern, swept := r.swept[path.Written]
+	return swept && (kind == RemovesTree || kind == Removes && strings.Trim(pattern, "*?./") == "")
 }

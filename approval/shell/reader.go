@@ -27,10 +27,11 @@ type reader struct {
 	frugal     bool // loops get one round, and a word that expands to much counts as unknown
 	globBudget int  // what is left for the globs of a frugal reading
 
-	acted bool         // an earlier command may have changed the disk
-	moved []paths.Path // where earlier commands moved files, perhaps into a disposable folder
-	jumps []state      // at each break and continue
-	links []string     // links that earlier commands make
+	acted bool              // an earlier command may have changed the disk
+	moved []paths.Path      // where earlier commands moved files, perhaps into a disposable folder
+	jumps []state           // at each break and continue
+	links []string          // links that earlier commands make
+	swept map[string]string // paths that a wildcard directly under a temp root stood for, with that pattern
 }
 
 // limit is the panic that abandons a line past one of the limits.

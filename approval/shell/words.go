@@ -51,6 +51,7 @@ func (r *reader) expand(word *syntax.Word, st state, dir string) []Word {
 	model.heredoc = isHeredocText(word)
 	substituted := &syntax.Word{Parts: substitute(word.Parts, st, dir, outsideQuotes, &model)}
 	texts, whole := r.fields(substituted, st, dir)
+	r.noteSwept(substituted, texts, st, dir)
 	var fields []Word
 	for _, text := range texts {
 		fields = append(fields, model.withText(text))

@@ -177,6 +177,9 @@ const (
 	Noticed        = "notice"
 )
 
+// Alert is the kind of a notice which says that a protection has lapsed, and must not be missed.
+const Alert = "alert"
+
 // Event is one entry of the event stream.
 type Event struct {
 	Type    string    `json:"type"`
@@ -184,7 +187,7 @@ type Event struct {
 	Pending int       `json:"pending"`
 	ID      int       `json:"id,omitempty"`
 	Shard   string    `json:"shard,omitempty"`
-	Kind    string    `json:"kind,omitempty"` // a report's command, a decision's outcome or the new mode
+	Kind    string    `json:"kind,omitempty"` // a report's command, a decision's outcome, the new mode, or Alert
 	Text    string    `json:"text,omitempty"`
 }
 

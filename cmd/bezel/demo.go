@@ -22,7 +22,8 @@ import (
 )
 
 func (c *cli) demo() *cobra.Command {
-	return &cobra.Command{
+	var inTerminal bool
+	command := &cobra.Command{
 		Use: "demo", Short: "Take a tour on a scratch gem; it touches none of your files", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			ctx, stop := interruptible()
@@ -34,7 +35,7 @@ func (c *cli) demo() *cobra.Command {
 			defer t.Close()
 			say("This tour sends sample calls through the real hook, bridge and policy. None of them is run.")
 			switch app, attended := c.findApp(), term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stdout.Fd())); {
-			case attended && app != "":
+			case attended && app != "" && !inTerminal:
 				err = demoInApp(ctx, t, app)
 			default:
 				err = demoHere(ctx, t, attended)
@@ -47,6 +48,8 @@ func (c *cli) demo() *cobra.Command {
 			return nil
 		},
 	}
+	command.Flags().BoolVar(&inTerminal, "terminal", false, "show the cards in this terminal, even if the app is installed")
+	return command
 }
 
 func (c *cli) findApp() string {

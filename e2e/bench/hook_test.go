@@ -61,7 +61,7 @@ func BenchmarkHook(b *testing.B) {
 	process := func(h *scratch.Home, event, want, program string, args ...string) func(int) {
 		return func(round int) {
 			command := exec.Command(program, args...)
-			command.Dir, command.Env = h.Gem, slices.Concat(h.Env, []string{"PATH=" + tools + ":/usr/bin:/bin"})
+			command.Dir, command.Env = h.Gem, slices.Concat(h.Env, []string{h.SearchPath(tools)})
 			command.Stdin = strings.NewReader(h.Payload(event, "Bash", scratch.Fields{"command": commands[round%len(commands)]}))
 			output, err := command.Output()
 			require.NoError(b, err)

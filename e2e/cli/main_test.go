@@ -32,7 +32,7 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata", RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			h := scratch.New(t)
-			env.Vars = append(append(env.Vars, h.Env...), "PATH="+filepath.Dir(scratch.Program("bezel"))+":/usr/bin:/bin")
+			env.Vars = append(append(env.Vars, h.Env...), h.SearchPath(filepath.Dir(scratch.Program("bezel"))))
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

@@ -15,7 +15,7 @@ import (
 // TestTheManualsExamples runs each console block of the page on rules, in order, and compares what it prints.
 func TestTheManualsExamples(t *testing.T) {
 	h := home(t)
-	h.Env = append(h.Env, "PATH="+filepath.Dir(scratch.Program("bezel"))+":/usr/bin:/bin")
+	h.Env = append(h.Env, h.SearchPath(filepath.Dir(scratch.Program("bezel"))))
 	blocks := regexp.MustCompile("(?s)```console(\n.*?)\n```").FindAllStringSubmatch(h.Read(scratch.Project("docs/rules.md")), -1)
 	require.NotEmpty(t, blocks)
 	for _, block := range blocks {

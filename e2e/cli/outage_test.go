@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -143,7 +145,7 @@ func TestNoProgramIsRunFromTheAgentsPath(t *testing.T) {
 	h.Bezel("rules", "add", "deny", "shell", "nc")
 	h.Serve()
 	h.Script(".venv/bin/tmux", "touch "+h.Path("ran"))
-	h.Env = append(h.Env, "PATH="+h.Path(".venv/bin")+":/usr/bin:/bin", "TMUX="+h.Path("~/no-socket")+",1,0", "TMUX_PANE=%1")
+	h.Env = append(h.Env, h.SearchPath(h.Path(".venv/bin")), "TMUX="+h.Path("~/no-socket")+",1,0", "TMUX_PANE=%1")
 	ask(h, "nc").Wait()
 	h.Hook("claude", h.Payload("Stop", "", nil)).Wait()
 	h.Bezel("retry", 1)
@@ -166,4 +168,22 @@ func TestCheckJudgesAsTheBridgeDoes(t *testing.T) {
 	h.Env = append(h.Env, "COPILOT_ALLOW_ALL=true")
 	require.NoError(t, h.Store.Set("leave_requests", []string{"codex"}))
 	assert.Equal(t, []any{true, true}, []any{check("copilot", copilot("make")), check("codex", codex)})
+}
+
+func TestARefusedConnectionIsNotTakenForNoBridgeWhileTheLockIsHeld(t *testing.T) {
+	h := home(t)
+	h.Serve().Kill() // its socket now refuses, as a full one does on macOS
+	lock := flock.New(folder.Lock(h.Store.Dir))
+	require.NoError(t, lock.Lock())
+	h.Write(folder.Stalled(h.Store.Dir), "") // so that the hook gives up soon
+	steppedAside(t, ask(h, "make").Wait(), "is not answering")
+	require.NoError(t, lock.Close())
+	steppedAside(t, ask(h, "make").Wait(), "not running")
+}
+
+func TestTheHookRaisesAnAlertThatNeedsNoPermission(t *testing.T) {
+	h := home(t)
+	ask(h, "make").Wait()
+	h.Await("the alert", func() bool { return strings.Contains(h.Calls("osascript"), "-- Bezel stopped watching") })
+	assert.Contains(t, h.Calls("osascript"), "display alert")
 }

@@ -82,7 +82,7 @@ func TestWatchShowsHostileTextAsText(t *testing.T) {
 
 func TestDemo(t *testing.T) {
 	h := home(t)
-	terminal := h.Terminal(scratch.Program("bezel"), "demo")
+	terminal := h.Terminal(scratch.Program("bezel"), "demo", "--terminal")
 	for _, keys := range []string{"y\r", "!\r", "stash it\r"} {
 		terminal.Expect("or a reason")
 		terminal.Press(keys)

@@ -9,7 +9,7 @@ import (
 
 // UseAgents puts the pinned agents, and Bezel's programs, on a home's PATH.
 func UseAgents(h *scratch.Home) {
-	h.Env = append(h.Env, "PATH="+os.Getenv("BEZEL_TEST_AGENTS")+":"+filepath.Dir(scratch.Program("bezel"))+":/usr/bin:/bin")
+	h.Env = append(h.Env, h.SearchPath(os.Getenv("BEZEL_TEST_AGENTS"), filepath.Dir(scratch.Program("bezel"))))
 }
 
 // Claude returns the command line that starts the real Claude Code on this model, past its first-run screens.

@@ -6,12 +6,14 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"bezel/approval/disk"
 	"bezel/gems"
 )
 
@@ -20,28 +22,58 @@ type Home struct {
 	T     testing.TB
 	Dir   string
 	Gem   string
+	Temp  string // its TMPDIR
 	Store *gems.Store
 	User  *syscall.Credential // whom Start runs programs as, if not this user
 	Env   []string            // a clean environment that knows no other home
 }
 
-// New makes a home with one git repository, code/shop.
+// New makes a home with one git repository, code/shop. It lies below $BEZEL_TEST_HOMES, or else in temp.
 func New(t testing.TB) *Home {
 	t.Helper()
-	root, err := os.MkdirTemp("", "bz") // t.TempDir's names are too long for a socket
+	root, err := os.MkdirTemp(os.Getenv("BEZEL_TEST_HOMES"), "bz") // t.TempDir's names are too long for a socket
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(root) })
 	root, err = filepath.EvalSymlinks(root)
 	require.NoError(t, err)
 	h := &Home{T: t, Dir: filepath.Join(root, "home"), Gem: filepath.Join(root, "home/code/shop")}
-	h.Store = gems.At(filepath.Join(h.Dir, ".bezel"), h.Dir)
-	h.Store.Managed = filepath.Join(root, "managed/managed-settings.json")
-	require.NoError(t, os.Mkdir(filepath.Join(root, "tmp"), 0o700))
-	h.Env = []string{"HOME=" + h.Dir, "BEZEL_HOME=" + h.Store.Dir, "TMPDIR=" + filepath.Join(root, "tmp"), "PATH=/usr/bin:/bin", "LANG=C.UTF-8", "TERM=xterm-256color"}
+
+	// As on a Mac, the temp root is the user's own, and lies behind a link.
+	require.NoError(t, os.MkdirAll(filepath.Join(root, "private/T"), 0o700))
+	require.NoError(t, os.Symlink("private", filepath.Join(root, "var")))
+	h.Temp = filepath.Join(root, "var/T") + "/"
+	h.Store = h.NewStore()
+	h.Env = []string{"HOME=" + h.Dir, "BEZEL_HOME=" + h.Store.Dir, "TMPDIR=" + h.Temp, h.SearchPath(), "LANG=C.UTF-8", "TERM=xterm-256color"}
+	for _, name := range []string{"osascript", "open"} {
+		h.StandIn(name, "")
+	}
 	h.Write("src/main.go", "package main\n")
 	h.Git("init -q -b main")
 	return h
 }
+
+// NewStore returns a store of the home's that has read nothing yet.
+func (h *Home) NewStore() *gems.Store {
+	store := gems.At(filepath.Join(h.Dir, ".bezel"), h.Dir)
+	store.Managed = filepath.Join(filepath.Dir(h.Dir), "managed/managed-settings.json")
+	store.Temp[len(store.Temp)-1] = disk.Real(disk.OS{}, h.Temp)
+	return store
+}
+
+const standIns = "~/.stand-ins/"
+
+// SearchPath returns a setting of PATH with some folders between the stand-ins and the system's.
+func (h *Home) SearchPath(dirs ...string) string {
+	return "PATH=" + strings.Join(slices.Concat([]string{h.Path(standIns)}, dirs, []string{"/usr/bin", "/bin"}), ":")
+}
+
+// StandIn puts a script in a program's place, so that no test shows an alert or talks to an app. It records its arguments.
+func (h *Home) StandIn(name, body string) {
+	h.Script(standIns+name, `echo "$*" >> "$0.calls"`+"\n"+body)
+}
+
+// Calls returns the arguments that a stand-in has been run with.
+func (h *Home) Calls(name string) string { return h.Read(standIns + name + ".calls") }
 
 // Furnish adds what the policy cases refer to: credentials, links, worktrees and other repositories.
 func (h *Home) Furnish() *Home {

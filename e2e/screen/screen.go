@@ -30,11 +30,12 @@ type View struct {
 
 // Window is one that is visible.
 type Window struct {
-	Class, ID, Title                     string
-	Key, HidesOnDeactivate               bool
-	StyleMask, Level, CollectionBehavior int
-	Frame                                Frame
-	Views                                []View
+	Class, ID, Title                                string
+	Key, HidesOnDeactivate                          bool
+	CanBecomeKey, CanHide, HasShadow, ShowsToolTips bool
+	StyleMask, Level, CollectionBehavior            int
+	Frame                                           Frame
+	Views                                           []View
 }
 
 // Screen is a display with the app on it.
@@ -66,18 +67,30 @@ func (s *Screen) Isolated() []string {
 
 // Launch starts the app, with more variables, and waits for its status item.
 func (s *Screen) Launch(env ...string) *Screen {
-	env = slices.Concat(env, s.Isolated(), []string{"COCOA_WINDOWS=" + s.file})
+	s.Run(env)
+	s.Find("", "status")
+	return s
+}
+
+// Recorded returns what the app has told the shim's stand-ins.
+func (s *Screen) Recorded() string { return s.Read(s.file + ".record") }
+
+// Reopen opens the running app again, as from Finder.
+func (s *Screen) Reopen() { s.Write(s.file+".reopen", "") }
+
+// Run starts the app with more variables and some arguments.
+func (s *Screen) Run(env []string, args ...string) {
+	env = slices.Concat(env, s.Isolated(), []string{"COCOA_WINDOWS=" + s.file, "COCOA_RECORD=" + s.file + ".record", "COCOA_REOPEN=" + s.file + ".reopen"})
+	_ = os.Remove(s.file) // an earlier run may have left one
 	if debug := os.Getenv("BEZEL_TEST_GODEBUG"); debug != "" {
 		env = append(env, "GODEBUG="+debug, "NSZombieEnabled=YES")
 	}
-	s.App = s.Start("", "env", append(env, os.Getenv("BEZEL_TEST_APP"))...)
+	s.App = s.Start("", "env", slices.Concat(env, []string{os.Getenv("BEZEL_TEST_APP")}, args)...)
 	s.T.Cleanup(func() {
 		if s.T.Failed() {
 			s.T.Logf("the app said: %.1500s\nit showed: %.6000s", s.App.Err.String(), s.describe())
 		}
 	})
-	s.Find("", "status")
-	return s
 }
 
 // Windows lists the visible windows.

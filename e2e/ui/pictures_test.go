@@ -121,7 +121,7 @@ func TestPictures(t *testing.T) {
 	take("rules-text", "rules-text")
 }
 
-// checkWindow asserts that each control has a label for VoiceOver, and that none lies on another.
+// checkWindow asserts that each control has a label for VoiceOver, and that there is space between any two.
 func checkWindow(t *testing.T, window screen.Window) {
 	controls := slices.DeleteFunc(window.Views, func(v screen.View) bool {
 		return v.ID == "" || v.ID == "close" || !slices.Contains([]string{"NSButton", "NSPopUpButton", "NSTextView"}, v.Class)
@@ -132,7 +132,7 @@ func checkWindow(t *testing.T, window screen.Window) {
 		for _, b := range controls[:i] {
 			across := min(a.Frame.X+a.Frame.Width, b.Frame.X+b.Frame.Width) - max(a.Frame.X, b.Frame.X)
 			down := min(a.Frame.Y+a.Frame.Height, b.Frame.Y+b.Frame.Height) - max(a.Frame.Y, b.Frame.Y)
-			assert.False(t, across > 6 && down > 6, "%s lies on %s in %s", a.ID, b.ID, window.ID)
+			assert.False(t, across > -2 && down > -2, "%s touches %s in %s", a.ID, b.ID, window.ID)
 		}
 	}
 }

@@ -94,7 +94,7 @@ func TestGeneralAndAgents(t *testing.T) {
 	holds(s, config, `egress = ["example.org", "*.example.net"]`)
 	s.Pending(0)
 	s.Click("settings", "login")
-	holds(s, "~/Library/LaunchAgents/app.bezel.login.plist", "RunAtLoad")
+	s.Reads("settings", "problem", "in Applications")
 	s.Bezel("mode", "plan", "--global")
 	s.Reads("settings", "global-mode", "Plan")
 

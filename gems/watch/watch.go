@@ -2,6 +2,8 @@
 package watch
 
 import (
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -16,7 +18,9 @@ import (
 // and that moment must not be taken for the user's choice.
 const stillness = 120 * time.Millisecond
 
-// Watcher watches folders, not files, since saving by rename replaces the file.
+// Watcher watches the folders that its files are in, since saving by rename replaces a file. It never watches one further up,
+// nor where a link leads: on macOS a watch opens every entry of its folder, which in a home folder raises privacy prompts.
+// What that leaves out is polled.
 type Watcher struct {
 	notify *fsnotify.Watcher
 	own    *Group
@@ -29,11 +33,12 @@ type Watcher struct {
 type Group struct {
 	watcher *Watcher
 	still   *time.Timer
-	targets []string // the files and where their links lead; guarded by the watcher's lock
+	targets []string // the files, in their resolved folders; guarded by the watcher's lock
 
 	arming  sync.Mutex // guards the fields below
 	files   []string
 	folders []string
+	seen    []fs.FileInfo // each file as it was when the group was armed; nil for one that was missing
 }
 
 // New starts a watcher that calls changed from a goroutine of its own.
@@ -50,6 +55,9 @@ func New(changed func()) (*Watcher, error) {
 
 // Close stops the watcher.
 func (w *Watcher) Close() error { return w.notify.Close() }
+
+// pollEvery is for the watcher's own files.
+const pollEvery = time.Second
 
 // Set replaces the files that the watcher's own function is called for.
 func (w *Watcher) Set(files []string) { w.own.Set(files) }
@@ -77,17 +85,37 @@ func (g *Group) Set(files []string) {
 	}
 }
 
-// arm watches the nearest folder that exists above each file.
+// Poll looks for a change that no watch would have told of.
+func (g *Group) Poll() {
+	g.arming.Lock()
+	defer g.arming.Unlock()
+	same := func(a, b fs.FileInfo) bool {
+		if a == nil || b == nil {
+			return a == b
+		}
+		return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
+	}
+	if now := look(g.files); !slices.EqualFunc(g.seen, now, same) {
+		g.seen = now
+		g.still.Reset(stillness)
+	}
+}
+
+func look(files []string) []fs.FileInfo {
+	seen := make([]fs.FileInfo, len(files))
+	for i, file := range files {
+		seen[i], _ = os.Stat(file) // whoever reads it says what is wrong
+	}
+	return seen
+}
+
+// arm watches each file's folder, if that exists.
 func (g *Group) arm() {
+	g.seen = look(g.files)
 	var targets, folders []string
 	for _, file := range g.files {
-		link := filepath.Join(disk.Real(disk.OS{}, filepath.Dir(file)), filepath.Base(file))
-		for _, target := range slices.Compact([]string{link, disk.Real(disk.OS{}, file)}) {
-			dir := filepath.Dir(target)
-			for !disk.IsDir(disk.OS{}, dir) {
-				dir = filepath.Dir(dir)
-			}
-			targets, folders = append(targets, target), append(folders, dir)
+		if dir := disk.Real(disk.OS{}, filepath.Dir(file)); disk.IsDir(disk.OS{}, dir) {
+			targets, folders = append(targets, filepath.Join(dir, filepath.Base(file))), append(folders, dir)
 		}
 	}
 	slices.Sort(folders)
@@ -133,8 +161,12 @@ func (w *Watcher) wanted(dir string) bool {
 }
 
 func (w *Watcher) run() {
+	poll := time.NewTicker(pollEvery)
+	defer poll.Stop()
 	for {
 		select {
+		case <-poll.C:
+			w.own.Poll()
 		case event, open := <-w.notify.Events:
 			if !open {
 				return

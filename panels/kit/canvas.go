@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/progrium/darwinkit/dispatch"
-	"github.com/progrium/darwinkit/helper/action"
 	"github.com/progrium/darwinkit/macos/appkit"
 	"github.com/progrium/darwinkit/macos/foundation"
 	"github.com/progrium/darwinkit/objc"
@@ -17,7 +16,10 @@ import (
 )
 
 // OnMain runs a task on the main thread, without waiting for it.
-func OnMain(task func()) { dispatch.MainQueue().DispatchAsync(task) }
+// AppKit drains its own pool only after an event, and a menu-bar app may get none for hours.
+func OnMain(task func()) {
+	dispatch.MainQueue().DispatchAsync(func() { objc.WithAutoreleasePool(task) })
+}
 
 // safe is the one way in for text. Cocoa would turn invalid UTF-8 into nil, and end a string at a NUL.
 func safe(text string) string {
@@ -111,63 +113,12 @@ func (c Canvas) Paragraph(id, text string, face Face, frame foundation.Rect) (La
 	return label, frame.Size.Height
 }
 
-func (c Canvas) control(control appkit.IControl, id, says string, frame foundation.Rect, act func()) {
-	Describe(control, says)
-	if act != nil {
-		action.Set(control, func(objc.Object) { act() })
-	}
-	c.Place(control, id, frame)
-}
-
-// Button adds a push button. Its frame is 32 high, and it draws some way inside it.
-func (c Canvas) Button(id, title, says string, frame foundation.Rect, click func()) appkit.Button {
-	button := appkit.NewButtonWithTitle(visible.Line(title))
-	button.SetToolTip(safe(says))
-	c.control(button, id, says, frame, click)
-	return button
-}
-
-// Checkbox is a switch.
-type Checkbox struct{ appkit.Button }
-
-// On reports the switch's state.
-func (c Checkbox) On() bool { return c.State() == appkit.ControlStateValueOn }
-
-// Set sets the switch's state.
-func (c Checkbox) Set(on bool) { c.SetState(state(on)) }
-
-func state(on bool) appkit.ControlStateValue {
-	if on {
-		return appkit.ControlStateValueOn
-	}
-	return appkit.ControlStateValueOff
-}
-
-// Checkbox adds a switch.
-func (c Canvas) Checkbox(id, title string, frame foundation.Rect, toggled func(on bool)) Checkbox {
-	box := Checkbox{appkit.NewCheckBox(visible.Line(title))}
-	c.control(box, id, title, frame, func() { toggled(box.On()) })
-	return box
-}
-
-// Field is a box for one line of text.
-type Field struct{ appkit.TextField }
-
-// Set replaces the text.
-func (f Field) Set(text string) { f.SetStringValue(visible.Line(text)) }
-
-// Field adds a text box. Only Enter sends its text, never a loss of focus.
-func (c Canvas) Field(id, hint, says string, frame foundation.Rect, enter func(text string)) Field {
-	field := Field{appkit.NewTextField()}
-	field.SetPlaceholderString(hint)
-	cellOf(field).SetSendsActionOnEndEditing(false)
-	cellOf(field).SetScrollable(true)
-	c.control(field, id, says, frame, func() { enter(field.StringValue()) })
-	return field
-}
-
 // Plate adds a rounded patch of colour behind what follows.
 func (c Canvas) Plate(colour appkit.Color, radius float64, frame foundation.Rect) {
+	c.plate(colour, radius, frame)
+}
+
+func (c Canvas) plate(colour appkit.Color, radius float64, frame foundation.Rect) appkit.Box {
 	box := appkit.NewBox()
 	box.SetBoxType(appkit.BoxCustom)
 	box.SetTitlePosition(appkit.NoTitle)
@@ -175,4 +126,5 @@ func (c Canvas) Plate(colour appkit.Color, radius float64, frame foundation.Rect
 	box.SetCornerRadius(radius)
 	box.SetFillColor(colour)
 	c.Place(box, "", frame)
+	return box
 }

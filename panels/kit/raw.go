@@ -6,7 +6,10 @@ package kit
 // Each is in Apple's documentation under the class named beside it; the GNUstep shim would accept one that macOS lacks.
 
 import (
+	"errors"
+	"runtime"
 	"sync"
+	"unsafe"
 
 	"github.com/progrium/darwinkit/macos/appkit"
 	"github.com/progrium/darwinkit/macos/foundation"
@@ -21,8 +24,8 @@ const (
 )
 
 // attempt calls a method that returns BOOL. libffi writes a whole word for it, which would overrun a Go bool.
-func attempt(object objc.IObject, selector string, args ...any) {
-	objc.Call[uint64](object, objc.Sel(selector), args...)
+func attempt(object objc.Handle, selector string, args ...any) bool {
+	return objc.Call[uint64](object, objc.Sel(selector), args...)&0xff != 0
 }
 
 // Identify names a view, a window or a menu item for assistive tools.
@@ -66,6 +69,7 @@ func Chime() {
 func EditMenu() appkit.Menu {
 	edit := appkit.NewMenuWithTitle("Edit")
 	for _, item := range [][3]string{
+		{"Undo", "z", "undo:"}, {"Redo", "Z", "redo:"}, // what the window passes on to its NSUndoManager
 		{"Cut", "x", "cut:"}, {"Copy", "c", "copy:"}, {"Paste", "v", "paste:"}, // NSText
 		{"Select All", "a", "selectAll:"}, // NSResponder
 		{"Close", "w", "performClose:"},   // NSWindow
@@ -89,7 +93,7 @@ func subclass(parent, name string, methods map[string]any) objc.Class {
 
 var panelClass = sync.OnceValue(func() objc.Class {
 	return subclass("NSPanel", "BezelPanel", map[string]any{
-		"canBecomeKeyWindow": func(objc.Object) bool { return true }, // NSWindow
+		"canBecomeKeyWindow": mayTakeKeyboard, // NSWindow
 		// Escape gives the keyboard back. Leaving the screen is the only way for a window to stop being key.
 		"cancelOperation:": func(self, _ objc.Object) { // NSStandardKeyBindingResponding
 			panel := appkit.PanelFrom(self.Ptr())
@@ -123,4 +127,62 @@ func setDataCell(column appkit.TableColumn, cell appkit.TextFieldCell) {
 
 func truncate(controlOrCell objc.IObject, mode appkit.LineBreakMode) {
 	objc.Call[objc.Void](controlOrCell, objc.Sel("setLineBreakMode:"), mode) // NSControl, NSCell
+}
+
+// systemClass returns a class of a framework that darwinkit does not link.
+func systemClass(framework, name string) objc.Class {
+	attempt(foundation.Bundle_BundleWithPath("/System/Library/Frameworks/"+framework+".framework"), "load") // NSBundle
+	return objc.GetClass(name)
+}
+
+func notificationCentre() objc.Object {
+	class := systemClass("UserNotifications", "UNUserNotificationCenter")
+	return objc.Call[objc.Object](class, objc.Sel("currentNotificationCenter"))
+}
+
+// ignoreAnswer is a global block, since darwinkit's others read freed memory when they are disposed of.
+var ignoreAnswer = sync.OnceValue(func() objc.Block { return objc.CreateGlobalBlock(func(bool, unsafe.Pointer) {}) })
+
+func requestAuthorization() {
+	const alerts = uint(4)
+	selector := objc.Sel("requestAuthorizationWithOptions:completionHandler:") // UNUserNotificationCenter
+	objc.Call[objc.Void](notificationCentre(), selector, alerts, ignoreAnswer())
+}
+
+func addNotification(id, title, body string) {
+	centre := notificationCentre()
+	content := objc.Call[objc.Object](objc.GetClass("UNMutableNotificationContent"), objc.Sel("new")).Autorelease()
+	objc.Call[objc.Void](content, objc.Sel("setTitle:"), title)
+	objc.Call[objc.Void](content, objc.Sel("setBody:"), body)
+	class, none := objc.GetClass("UNNotificationRequest"), objc.Object{}
+	request := objc.Call[objc.Object](class, objc.Sel("requestWithIdentifier:content:trigger:"), id, content, none)
+	objc.Call[objc.Void](centre, objc.Sel("addNotificationRequest:withCompletionHandler:"), request, none) // UNUserNotificationCenter
+}
+
+func appServices() objc.Class { return systemClass("ServiceManagement", "SMAppService") }
+
+func mainAppService() objc.Object {
+	return objc.Call[objc.Object](appServices(), objc.Sel("mainAppService"))
+}
+
+func loginStatus() int { return objc.Call[int](mainAppService(), objc.Sel("status")) } // SMAppService
+
+func registerLogin() error   { return withError(mainAppService(), "registerAndReturnError:") }   // SMAppService
+func unregisterLogin() error { return withError(mainAppService(), "unregisterAndReturnError:") } // SMAppService
+
+func openLoginItems() { objc.Call[objc.Void](appServices(), objc.Sel("openSystemSettingsLoginItems")) }
+
+// withError calls a method that returns BOOL and takes an NSError **.
+func withError(object objc.Object, selector string) error {
+	var pinned runtime.Pinner
+	defer pinned.Unpin()
+	failure := new(unsafe.Pointer)
+	pinned.Pin(failure)
+	switch {
+	case attempt(object, selector, unsafe.Pointer(failure)):
+		return nil
+	case *failure == nil:
+		return errors.New("macOS gave no reason")
+	}
+	return errors.New(foundation.ErrorFrom(*failure).LocalizedDescription())
 }

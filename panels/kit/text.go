@@ -32,6 +32,7 @@ func (c Canvas) Text(id, says string, frame foundation.Rect, changed func()) Tex
 	scroll.SetBorderType(appkit.BezelBorder)
 	view.SetRichText(false)
 	view.SetEditable(changed != nil)
+	view.SetAllowsUndo(changed != nil)
 	view.SetFont(previewFont())
 	view.SetTextContainerInset(foundation.Size{Width: 2, Height: 6})
 	view.SetAutomaticQuoteSubstitutionEnabled(false)
@@ -54,6 +55,9 @@ func (t Text) Set(text string) { t.view.SetString(safe(text)) }
 // Load gives the user their own file to edit, as it is.
 func (t Text) Load(text string) {
 	t.view.SetString(strings.ReplaceAll(strings.ToValidUTF8(text, "\ufffd"), "\x00", "\ufffd"))
+	if history := t.view.UndoManager(); !history.IsNil() { // its steps are places in the text before
+		history.RemoveAllActions()
+	}
 }
 
 // String returns the text.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/progrium/darwinkit/macos/appkit"
 	"github.com/progrium/darwinkit/macos/foundation"
+	"github.com/progrium/darwinkit/objc"
 )
 
 // Radius is that of a panel's corners.
@@ -35,6 +36,9 @@ func NewPanel(id string, canvas Canvas, frame foundation.Rect) Panel {
 	panel.SetFloatingPanel(true)
 	panel.SetHidesOnDeactivate(false)
 	panel.SetBecomesKeyOnlyIfNeeded(true)
+	panel.SetCanHide(false) // Hide Others must not take a card away
+	panel.SetHasShadow(true)
+	panel.SetAllowsToolTipsWhenApplicationIsInactive(true)
 	panel.SetCollectionBehavior(appkit.WindowCollectionBehaviorCanJoinAllSpaces | appkit.WindowCollectionBehaviorFullScreenAuxiliary |
 		appkit.WindowCollectionBehaviorStationary | appkit.WindowCollectionBehaviorIgnoresCycle)
 	panel.SetOpaque(false)
@@ -52,7 +56,19 @@ func NewPanel(id string, canvas Canvas, frame foundation.Rect) Panel {
 	canvas.SetFrame(foundation.Rect{Size: frame.Size})
 	glass.AddSubview(canvas)
 	panel.OrderFrontRegardless()
+	panel.InvalidateShadow() // it takes its shape from what has been drawn
 	return Panel{panel}
+}
+
+// invited is set while Bezel itself gives a panel the keyboard.
+var invited bool
+
+// mayTakeKeyboard agrees only for the panel that is being clicked. AppKit offers the keyboard to every other when a key window closes.
+func mayTakeKeyboard(panel objc.Object) bool {
+	app := appkit.Application_SharedApplication()
+	event := app.CurrentEvent()
+	clicked := !event.IsNil() && event.Type() == appkit.EventTypeLeftMouseDown && event.Window().Ptr() == panel.Ptr()
+	return clicked || invited || app.KeyWindow().Ptr() == panel.Ptr()
 }
 
 // Move puts the panel elsewhere.
@@ -77,19 +93,25 @@ func NewWindow(id, title string, width, height float64) (Window, Canvas) {
 	Identify(window, id)
 	canvas := NewCanvas()
 	window.SetContentView(canvas)
+	window.SetCollectionBehavior(appkit.WindowCollectionBehaviorMoveToActiveSpace)
 	window.Center()
 	return Window{window}, canvas
 }
 
 // Show brings the window, and Bezel with it, to the front.
 func (w Window) Show() {
-	appkit.Application_SharedApplication().ActivateIgnoringOtherApps(true)
+	activate()
 	w.MakeKeyAndOrderFront(nil)
+	w.OrderFrontRegardless() // from macOS 14 on, the app in front may refuse to give way
 }
 
 // OnClose calls a function whenever the window closes.
-func (w Window) OnClose(closed func()) {
+func (w Window) OnClose(closed func()) { w.Follow(func() {}, closed) }
+
+// Follow calls one function whenever the window gets the keyboard, and another whenever it closes.
+func (w Window) Follow(focused, closed func()) {
 	delegate := &appkit.WindowDelegate{}
+	delegate.SetWindowDidBecomeKey(func(foundation.Notification) { focused() })
 	delegate.SetWindowWillClose(func(foundation.Notification) { closed() })
 	w.SetDelegate(delegate)
 }

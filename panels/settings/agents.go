@@ -48,9 +48,9 @@ func (w *window) agentRow(page kit.Canvas, agent adapter.Adapter, y float64, det
 			kit.OnMain(func() { details.Set(strings.Join(lines, "\n\n")) })
 		}()
 	}
-	page.Button("check-"+agent.Name, "Check", "Check the connection of "+agent.Title, kit.At(left+pageWidth-206, y-7, 90, 32), examine)
+	page.Button("check-"+agent.Name, "Check", "Check the connection of "+agent.Title, kit.Row(left+pageWidth-200, y-3, 78), examine)
 	connected := false
-	connect := page.Button("connect-"+agent.Name, "", "Connect or disconnect "+agent.Title, kit.At(left+pageWidth-120, y-7, 126, 32), func() {
+	connect := page.Button("connect-"+agent.Name, "", "Connect or disconnect "+agent.Title, kit.Row(left+pageWidth-114, y-3, 114), func() {
 		w.change(func() error {
 			_, err := setup.Connect(agent, !connected)
 			details.Set("")

@@ -43,7 +43,7 @@ func (w *window) gemSwitches(page kit.Canvas, root string) func(gems.Policy) {
 	row := func(id, title, note string, y float64) (kit.Popup, kit.Label) {
 		caption(page, title+":", y)
 		label, _ := page.Paragraph(id+"-note", note, kit.Small, kit.At(formControl, y+26, gemWidth-formControl-20, 30))
-		return page.Choice(id, title, kit.At(formControl-4, y-7, 250, 32)), label
+		return page.Choice(id, title, kit.Row(formControl, y-3, 242)), label
 	}
 	mode, summary := row("gem-mode", "Auto-approval", "", 54)
 	readOnly, _ := row("gem-read-only", "Read-only shell", readOnlyNote, 124)
@@ -88,7 +88,7 @@ func (w *window) gemRules(page kit.Canvas, root string) func(gems.Policy) {
 	page.Label("", "Rules that hold here", kit.Strong, kit.At(20, top, 300, 18))
 	var removable []*rules.Rule // by row; only the user's own rules for this gem are
 	var table kit.Table
-	remove := page.Button("gem-remove", "Remove", "Remove the selected rule, if it is yours and for this gem", kit.At(gemWidth-106, top-8, 92, 32), func() {
+	remove := page.Button("gem-remove", "Remove", "Remove the selected rule, if it is yours and for this gem", kit.Row(gemWidth-100, top-4, 80), func() {
 		rule := *removable[table.Selected()]
 		w.change(func() error {
 			return w.owner.Store.EditRules(func(list []rules.Rule) ([]rules.Rule, error) {
@@ -124,10 +124,10 @@ func (w *window) gemTrust(page kit.Canvas, root string) func(gems.Policy) {
 	page.Label("", "Trust", kit.Strong, kit.At(20, top, 300, 18))
 	state := page.Text("gem-trust", "What this gem's own files would approve", kit.At(20, top+28, gemWidth-40, 76), nil)
 	var shown []gems.Claim
-	trust := page.Button("gem-trust-now", "Trust", "Trust what is listed, until it changes", kit.At(gemWidth-194, top-8, 92, 32), func() {
+	trust := page.Button("gem-trust-now", "Trust", "Trust what is listed, until it changes", kit.Row(gemWidth-188, top-4, 80), func() {
 		w.change(func() error { return store.Trust(root, shown) })
 	})
-	forget := page.Button("gem-forget", "Forget", "Forget your answer for this gem", kit.At(gemWidth-106, top-8, 92, 32), func() {
+	forget := page.Button("gem-forget", "Forget", "Forget your answer for this gem", kit.Row(gemWidth-100, top-4, 80), func() {
 		w.change(func() error { return store.ForgetTrust(root) })
 	})
 	return func(policy gems.Policy) {

@@ -9,7 +9,6 @@ import (
 
 	"bezel/approval"
 	"bezel/gems"
-	"bezel/internal/login"
 	"bezel/panels/card"
 	"bezel/panels/kit"
 )
@@ -29,7 +28,7 @@ func caption(page kit.Canvas, text string, y float64) {
 func (w *window) general(page kit.Canvas) func() {
 	store, y := w.owner.Store, 26.0
 	caption(page, "Global mode:", y)
-	mode := page.Choice("global-mode", "The mode of gems that set none", kit.At(formControl-4, y-7, 250, 32))
+	mode := page.Choice("global-mode", "The mode of gems that set none", kit.Row(formControl, y-3, 242))
 	summary := page.Label("mode-summary", "", kit.Small, kit.At(formControl, y+28, 540, 16))
 	y += 66
 
@@ -62,7 +61,12 @@ func (w *window) general(page kit.Canvas) func() {
 	y += 10
 	caption(page, "App:", y)
 	toggle("sound", "Play a sound when a card appears", "", func(s gems.Settings) bool { return s.Sound }, setting("sound"))
-	toggle("login", "Start at login", "", func(gems.Settings) bool { return login.Enabled(store.Home) }, func(on bool) error { return login.Set(store.Home, on) })
+	toggle("login", "Start at login", "", func(gems.Settings) bool { return w.owner.startsAtLogin() }, func(on bool) error {
+		if on {
+			return w.owner.startAtLogin()
+		}
+		return w.owner.ForgetLogin()
+	})
 
 	var shownHosts []string
 	return func() {

@@ -34,7 +34,7 @@ func (w *Windows) sourceRows(policy gems.Policy) (rows [][]string) {
 
 func (w *window) sources(page kit.Canvas) func() {
 	page.Label("", "What is checked, in order, in:", kit.Body, kit.At(left, 18, 200, 18))
-	gem := page.Choice("source-gem", "The gem whose sources are listed", kit.At(left+196, 11, 320, 32))
+	gem := page.Choice("source-gem", "The gem whose sources are listed", kit.Row(left+200, 15, 312))
 	table := page.Table("sources", "Every source of policy, in the order checked", kit.At(left, 50, pageWidth, pageHeight-50), func() {},
 		kit.Column{Title: "Source", Width: 100}, kit.Column{Title: "Action", Width: 64}, kit.Column{Title: "Tool", Width: 80},
 		kit.Column{Title: "Covers", Width: 310}, kit.Column{Title: "From", Width: 140})
@@ -61,7 +61,7 @@ func (w *window) trust(page kit.Canvas) func() {
 	page.Paragraph("", intro, kit.Quiet, kit.At(left, 14, pageWidth, 36))
 	var records []gems.Record
 	var table kit.Table
-	forget := page.Button("forget", "Forget", "Forget your answer for the selected gem", kit.At(left-6, pageHeight-28, 92, 32), func() {
+	forget := page.Button("forget", "Forget", "Forget your answer for the selected gem", kit.Row(left, pageHeight-24, 80), func() {
 		w.change(func() error { return w.owner.Store.ForgetTrust(records[table.Selected()].Root) })
 	})
 	selected := func() { forget.SetEnabled(table.Selected() >= 0) }

@@ -45,8 +45,8 @@ func (w *window) rules(page kit.Canvas) func() {
 	redrawTester := e.tester(page, 366)
 	e.unsaved = page.Label("unsaved", "", kit.Quiet, kit.At(left, pageHeight-21, pageWidth-190, 18))
 	e.needNew = []appkit.Button{
-		page.Button("revert", "Revert", "Drop the unsaved edits", kit.At(left+pageWidth-176, pageHeight-28, 92, 32), func() { e.draft.Revert(); e.redraw() }),
-		page.Button("apply", "Apply", "Save the edits", kit.At(left+pageWidth-86, pageHeight-28, 92, 32), func() {
+		page.Button("revert", "Revert", "Drop the unsaved edits", kit.Row(left+pageWidth-170, pageHeight-24, 80), func() { e.draft.Revert(); e.redraw() }),
+		page.Button("apply", "Apply", "Save the edits", kit.Row(left+pageWidth-80, pageHeight-24, 80), func() {
 			w.change(func() error { return e.draft.Save(w.owner.Store) })
 		}),
 	}
@@ -59,10 +59,11 @@ func (w *window) rules(page kit.Canvas) func() {
 }
 
 func (e *editor) toolbar(page kit.Canvas, y float64) {
-	x := left - 6.0
+	x := float64(left)
 	button := func(id, title, says string, wide float64, click func()) appkit.Button {
-		x += wide - 4
-		return page.Button(id, title, says, kit.At(x-wide+4, y, wide, 32), click)
+		frame := kit.Row(x, y+4, wide)
+		x += wide + kit.ButtonGap
+		return page.Button(id, title, says, frame, click)
 	}
 	move := func(by int) func() {
 		return func() {
@@ -72,13 +73,13 @@ func (e *editor) toolbar(page kit.Canvas, y float64) {
 		}
 	}
 	e.needRow = []appkit.Button{
-		button("up", "Up", "Check the selected rule earlier", 58, move(-1)),
-		button("down", "Down", "Check the selected rule later", 72, move(1)),
-		button("remove", "Remove", "Remove the selected rule", 88, func() { e.edit(slices.Delete(e.draft.Rules, e.current(), e.current()+1), -1) }),
+		button("up", "Up", "Check the selected rule earlier", 46, move(-1)),
+		button("down", "Down", "Check the selected rule later", 60, move(1)),
+		button("remove", "Remove", "Remove the selected rule", 76, func() { e.edit(slices.Delete(e.draft.Rules, e.current(), e.current()+1), -1) }),
 	}
-	button("clean", "Clean up", "Remove the rules that can never match", 94, func() { e.edit(rules.Clean(e.draft.Rules), -1) })
-	button("as-text", "Edit as text…", "Edit the rule file as text", 122, e.owner.openText)
-	e.suggestions = page.PullDown("suggestions", "Rules that would have saved the most cards", kit.At(x, y, 140, 32))
+	button("clean", "Clean up", "Remove the rules that can never match", 82, func() { e.edit(rules.Clean(e.draft.Rules), -1) })
+	button("as-text", "Edit as text…", "Edit the rule file as text", 110, e.owner.openText)
+	e.suggestions = page.PullDown("suggestions", "Rules that would have saved the most cards", kit.Row(x, y+4, 132))
 	e.suggestions.Set([]kit.Item{{Title: "Suggestions"}})
 	e.grouped = page.Checkbox("group", "Group by tool", kit.At(left+pageWidth-120, y+6, 124, 20), func(bool) { e.redraw() })
 }
@@ -90,7 +91,7 @@ func (e *editor) adder(page kit.Canvas, y float64) {
 	for _, action := range []rules.Action{rules.Allow, rules.Ask, rules.Deny} {
 		actions = append(actions, kit.Item{ID: "action-" + string(action), Title: string(action), On: action == rule.Action, Do: func() { rule.Action = action }})
 	}
-	page.Choice("action", "The new rule's action", kit.At(left+82, y, 96, 32)).Set(actions)
+	page.Choice("action", "The new rule's action", kit.Row(left+86, y+4, 88)).Set(actions)
 	var tool, pattern kit.Field
 	add := func() {
 		rule.Tool, rule.Match, rule.AddedAt = tool.StringValue(), pattern.StringValue(), time.Now().UTC().Truncate(time.Second)
@@ -105,7 +106,7 @@ func (e *editor) adder(page kit.Canvas, y float64) {
 	tool.Set("shell")
 	pattern = page.Field("pattern", "pattern, such as npm test", "The new rule's pattern", kit.At(left+290, y+5, 280, 22), func(string) { add() })
 	page.Checkbox("exact", "Exact", kit.At(left+580, y+6, 66, 20), func(on bool) { rule.Exact = on })
-	page.Button("add", "Add", "Add the rule", kit.At(left+pageWidth-86, y, 92, 32), add)
+	page.Button("add", "Add", "Add the rule", kit.Row(left+pageWidth-80, y+4, 80), add)
 }
 
 // tester adds "test a call", which judges with the unsaved edits.
@@ -116,7 +117,7 @@ func (e *editor) tester(page kit.Canvas, y float64) func() {
 	for _, name := range approval.TrialKinds() {
 		kinds = append(kinds, kit.Item{ID: "kind-" + name, Title: name, On: name == kind, Do: func() { kind = name }})
 	}
-	page.Choice("kind", "The kind of call to test", kit.At(left+82, y, 96, 32)).Set(kinds)
+	page.Choice("kind", "The kind of call to test", kit.Row(left+86, y+4, 88)).Set(kinds)
 	result, _ := page.Paragraph("verdict", "", kit.Body, kit.At(left+86, y+36, pageWidth-86, 52))
 	test := func(target string) {
 		call, _ := approval.Trial(kind, target, root) // the kind is one of its own
@@ -124,8 +125,8 @@ func (e *editor) tester(page kit.Canvas, y float64) func() {
 		result.Set(fmt.Sprintf("%s: %s", cmp.Or(verdict.Decision, approval.Ask), verdict.Reason))
 	}
 	target := page.Field("call", "command, path or URL", "The call to test", kit.At(left+182, y+5, 280, 22), test)
-	gem := page.Choice("test-gem", "The gem to test in", kit.At(left+466, y, 182, 32))
-	page.Button("test", "Test", "Say what the call would get, with the unsaved edits", kit.At(left+pageWidth-86, y, 92, 32), func() { test(target.StringValue()) })
+	gem := page.Choice("test-gem", "The gem to test in", kit.Row(left+470, y+4, 174))
+	page.Button("test", "Test", "Say what the call would get, with the unsaved edits", kit.Row(left+pageWidth-80, y+4, 80), func() { test(target.StringValue()) })
 	return func() { gem.Set(e.owner.gemItems(&root, func() {})) }
 }
 

@@ -26,9 +26,10 @@ type Windows struct {
 	Applied    func() // policy on disk has changed
 	ShowSample func()
 
-	main *window
-	gems map[string]*window
-	text *textWindow
+	welcome *window
+	main    *window
+	gems    map[string]*window
+	text    *textWindow
 }
 
 // window is one that redraws itself from the files, and says at its foot what went wrong.
@@ -44,7 +45,8 @@ func (w *Windows) newWindow(id, title string, width, height float64) (*window, k
 	frame, canvas := kit.NewWindow(id, title, width, height)
 	made := &window{Window: frame, owner: w}
 	made.problem, _ = canvas.Paragraph("problem", "", kit.Caution, kit.At(20, height-36, width-40, 32))
-	made.OnClose(func() { made.open = false })
+	// Not all that a window shows announces its changes: the login item is one.
+	made.Follow(func() { made.refresh() }, func() { made.open = false })
 	return made, canvas
 }
 
@@ -85,6 +87,15 @@ func (w *Windows) Refresh() {
 		if gem.open {
 			gem.refresh()
 		}
+	}
+}
+
+// Reopen shows a window, for a user who opens the app again: a notch may hide its icon.
+func (w *Windows) Reopen() {
+	if w.welcome != nil && w.welcome.open {
+		w.welcome.show()
+	} else {
+		w.Open()
 	}
 }
 

@@ -27,8 +27,8 @@ func (w *Windows) openText() {
 		t := &textWindow{window: window}
 		t.text = canvas.Text("text", "The rule file", kit.At(20, 20, width-40, height-116), t.summarise)
 		t.summary, _ = canvas.Paragraph("summary", "", kit.Quiet, kit.At(20, height-82, width-230, 36))
-		canvas.Button("cancel-text", "Cancel", "Close, and change nothing", kit.At(width-196, height-86, 92, 32), t.Close)
-		t.apply = canvas.Button("apply-text", "Apply", "Save the text", kit.At(width-106, height-86, 92, 32), t.save)
+		canvas.Button("cancel-text", "Cancel", "Close, and change nothing", kit.Row(width-190, height-82, 80), t.Close)
+		t.apply = canvas.Button("apply-text", "Apply", "Save the text", kit.Row(width-100, height-82, 80), t.save)
 		t.refresh, w.text = t.summarise, t
 	}
 	var err error

@@ -40,15 +40,15 @@ func (w *Windows) Welcome(say func(string)) {
 
 	y, mode := height-192, approval.Off
 	page.Label("", "Choose what is approved without a card", kit.Strong, kit.At(28, y, inner, 18))
-	choice := page.Choice("welcome-mode", "The global mode", kit.At(24, y+22, 250, 32))
+	choice := page.Choice("welcome-mode", "The global mode", kit.Row(28, y+26, 242))
 	summary := page.Label("mode-summary", "", kit.Small, kit.At(28, y+58, inner, 16))
 	window.refresh = func() {
 		choice.Set(kit.ModeItems(mode, kit.ForAll, func(chosen approval.Mode) { mode = chosen; window.refresh() }))
 		summary.Set(card.Sentence(mode.Summary()) + " You can change it in the menu.")
 	}
 
-	page.Button("sample", "Show a sample card", "Show a card that belongs to no agent", kit.At(22, height-80, 176, 32), w.ShowSample)
-	page.Button("start", "Start", "Connect the ticked agents and set the mode", kit.At(width-122, height-80, 100, 32), func() {
+	page.Button("sample", "Show a sample card", "Show a card that belongs to no agent", kit.Row(28, height-76, 164), w.ShowSample)
+	page.Button("start", "Start", "Connect the ticked agents and set the mode", kit.Row(width-116, height-76, 88), func() {
 		window.change(func() error {
 			err := w.Store.Set("mode", mode)
 			var steps []string
@@ -68,5 +68,6 @@ func (w *Windows) Welcome(say func(string)) {
 			return err
 		})
 	})
+	w.welcome = window
 	window.show()
 }

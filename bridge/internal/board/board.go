@@ -76,7 +76,7 @@ func (b *Board) Add(card Card) int {
 // AddUpTo puts up a card, unless so many wait already.
 func (b *Board) AddUpTo(most int, card Card) (id int, added bool) {
 	id, added = b.queue.Add(most, func(id int) Card {
-		card.ID, card.Revision, card.Since = id, 1, b.hub.Now()
+		card.ID, card.Revision, card.Since = id, 1, b.hub.Now().Round(0) // by the wall clock, which goes on during sleep
 		return card
 	})
 	if added {

@@ -74,6 +74,10 @@ func (j *Judge) Handle(ctx context.Context, hook wire.Hook, pid int, held func(w
 	default:
 		j.progress(s, event)
 	}
+	if reply.Alert {
+		j.Hub.Alert(s.ID, strings.TrimPrefix(reply.Notice, "◆ "))
+		reply.Alert = !j.Hub.Viewed() // otherwise the hook would raise a second one
+	}
 	if ctx.Err() == nil {
 		j.deliver(s, event, &reply)
 	}

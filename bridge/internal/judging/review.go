@@ -22,6 +22,7 @@ const reviewWait = 2 * time.Second
 type follower struct {
 	review *bounded.Job
 	arm    *bounded.Job
+	poll   *bounded.Job
 	files  *watch.Group
 	place  gems.Shard // where the files that are watched were listed for; guarded by the judge's lock
 }
@@ -52,6 +53,7 @@ func (j *Judge) follower(s *sessions.Session) *follower {
 		j.review(s)
 		j.Hub.Publish(wire.Event{Type: wire.PolicyChanged})
 	})
+	f.poll = j.Chores.Job(f.files.Poll)
 	f.arm = j.Chores.Job(func() {
 		j.mu.Lock()
 		place := f.place
@@ -114,6 +116,13 @@ func (j *Judge) Subscribe(audience stream.Audience) (events <-chan wire.Event, c
 // Tend does what no event brings about.
 func (j *Judge) Tend() {
 	j.Calls.EndOrphans()
+	if j.Board.Len() > 0 {
+		for _, s := range j.Sessions.All() {
+			if f := j.follower(s); f != nil {
+				f.poll.Start()
+			}
+		}
+	}
 	passing := j.passing.Swap(false)
 	if passing {
 		j.Chores.Go(j.Refresh)
@@ -140,6 +149,7 @@ func (j *Judge) review(list ...*sessions.Session) {
 		if f == nil {
 			continue
 		}
+		f.poll.Start() // a policy folder may have been made, which can then be watched
 		done := f.review.Start()
 		if f.review.Busy() < reviewWait {
 			reviews = append(reviews, done)

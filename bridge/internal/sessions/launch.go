@@ -45,11 +45,6 @@ func (r *Registry) launch(s *Session, env map[string]string, pid int) func(*save
 	}
 }
 
-func (s *Session) noteFocusedTerminal() {
-	noted := s.Terminal().Noted()
-	s.change(func(kept *saved.Session) { kept.Terminal = noted })
-}
-
 func (r *Registry) noteAgent(agent process.Process) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -11,7 +11,6 @@ import (
 
 	"bezel/agents"
 	"bezel/agents/adapter"
-	"bezel/bridge/internal/bounded"
 	"bezel/bridge/internal/saved"
 	"bezel/bridge/internal/stream"
 	"bezel/bridge/wire"
@@ -21,9 +20,8 @@ import (
 
 // Registry is all the sessions that the bridge knows.
 type Registry struct {
-	store  *gems.Store
-	hub    *stream.Hub
-	chores *bounded.Chores
+	store *gems.Store
+	hub   *stream.Hub
 
 	mu       sync.Mutex // never held while the disk or the process table is used
 	sessions map[string]*Session
@@ -34,8 +32,8 @@ type Registry struct {
 const forgetAfter = 7 * 24 * time.Hour
 
 // Open returns the sessions that earlier runs left.
-func Open(store *gems.Store, hub *stream.Hub, chores *bounded.Chores) *Registry {
-	r := &Registry{store: store, hub: hub, chores: chores, sessions: map[string]*Session{}, agents: map[int]process.Process{}}
+func Open(store *gems.Store, hub *stream.Hub) *Registry {
+	r := &Registry{store: store, hub: hub, sessions: map[string]*Session{}, agents: map[int]process.Process{}}
 	for _, key := range saved.Keys(store.Dir) {
 		kept, _, err := saved.Read(store.Dir, key)
 		agent, unknown := agents.Find(kept.Agent)
@@ -68,9 +66,6 @@ func (r *Registry) Meet(agent adapter.Adapter, hook wire.Hook, pid int) (s *Sess
 		s, isNew = r.begin(agent, hook, pid)
 	} else if event.Stage == adapter.Start || s.Gone() {
 		s.change(r.launch(s, hook.Env, pid))
-	}
-	if event.Stage == adapter.Start && s.Terminal().Known() {
-		r.chores.Go(s.noteFocusedTerminal)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -83,6 +83,12 @@ func (h *Hub) Notice(shard, text string) {
 	h.Publish(wire.Event{Type: wire.Noticed, Shard: shard, Text: text})
 }
 
+// Alert is Notice for a protection that has lapsed.
+func (h *Hub) Alert(shard, text string) {
+	h.Log.Error(text, "shard", shard)
+	h.Publish(wire.Event{Type: wire.Noticed, Kind: wire.Alert, Shard: shard, Text: text})
+}
+
 // SetFault records the latest outcome of something that can keep failing, and gives notice when it starts to.
 func (h *Hub) SetFault(topic string, err error) (began bool) {
 	h.mu.Lock()
@@ -98,7 +104,7 @@ func (h *Hub) SetFault(topic string, err error) (began bool) {
 	h.mu.Unlock()
 	began = err != nil && !failing
 	if began {
-		h.Notice("", err.Error())
+		h.Alert("", err.Error())
 	}
 	return began
 }

@@ -14,15 +14,21 @@ type Feed struct {
 	Composer
 	Backend backend.Backend
 	Show    func(next Scene, policyChanged bool) // returns once the scene is on screen
-	Notice  func(text string)
+	Notice  func(wire.Event)
 }
 
 // Run feeds scenes until the context ends.
 func (f *Feed) Run(ctx context.Context) {
 	f.Fetch = f.Backend.Request
 	wake := make(chan struct{}, 1)
+	f.Changed = func() {
+		select {
+		case wake <- struct{}{}:
+		default:
+		}
+	}
 	var policyChanged atomic.Bool
-	go f.listen(ctx, wake, &policyChanged)
+	go f.listen(ctx, &policyChanged)
 	var again <-chan time.Time
 	for {
 		select {
@@ -42,16 +48,10 @@ func (f *Feed) Run(ctx context.Context) {
 }
 
 // listen starts again whenever the bridge drops it, as it does a reader that falls behind.
-func (f *Feed) listen(ctx context.Context, wake chan<- struct{}, policyChanged *atomic.Bool) {
-	nudge := func() {
-		select {
-		case wake <- struct{}{}:
-		default:
-		}
-	}
+func (f *Feed) listen(ctx context.Context, policyChanged *atomic.Bool) {
 	for ctx.Err() == nil {
 		events, err := f.Backend.View(ctx)
-		nudge()
+		f.Changed()
 		if err != nil {
 			time.Sleep(time.Second)
 			continue
@@ -59,12 +59,12 @@ func (f *Feed) listen(ctx context.Context, wake chan<- struct{}, policyChanged *
 		for event := range events {
 			switch event.Type {
 			case wire.Noticed:
-				f.Notice(event.Text)
+				f.Notice(event)
 			case wire.PolicyChanged:
 				policyChanged.Store(true)
 			}
 			if event.Type != wire.Decided && event.Type != wire.Reported {
-				nudge()
+				f.Changed()
 			}
 		}
 	}

@@ -2,7 +2,6 @@
 package scene
 
 import (
-	"slices"
 	"time"
 
 	"bezel/approval/shell"
@@ -46,6 +45,9 @@ type Composer struct {
 	Columns   int
 	Frontmost func() string // the app that the user is looking at
 
+	Changed func() // the last scene is out of date; called from any goroutine
+
+	glances  map[terminal.Ref]*glance
 	previews map[previewKey]*drawing
 	newest   int
 }
@@ -134,21 +136,4 @@ func (d *drawing) await(columns int) (shown *preview.Preview, ready bool) {
 	default:
 		return new(preview.Text(d.request.Target, columns)), false
 	}
-}
-
-// outOfSight leaves out the requests that are with a lead, and those whose own prompt the user is looking at.
-// Nothing announces a change of tab, so it also reports whether any terminal is worth another look.
-func (c *Composer) outOfSight(all []wire.Request) (requests []wire.Request, watching bool) {
-	prompts := func(r wire.Request) bool { return r.OwnPrompt && r.Terminal.Known() }
-	requests = slices.DeleteFunc(slices.Clone(all), func(r wire.Request) bool { return r.WithLead != "" })
-	if !slices.ContainsFunc(requests, prompts) {
-		return requests, false
-	}
-	app, inFront := c.Frontmost(), map[terminal.Ref]bool{}
-	return slices.DeleteFunc(requests, func(r wire.Request) bool {
-		if _, asked := inFront[r.Terminal]; !asked && prompts(r) {
-			inFront[r.Terminal] = r.Terminal.InFront(app)
-		}
-		return prompts(r) && inFront[r.Terminal]
-	}), true
 }
