@@ -153,3 +153,23 @@ func TestACardsAgeCountsSleep(t *testing.T) {
 	r.ask("make")
 	assert.NotContains(t, r.State().Requests[0].Since.String(), "m=", "the monotonic clock stops while a Mac sleeps")
 }
+
+func TestACardIsJudgedAgainInItsOwnFolder(t *testing.T) {
+	r := start(t)
+	r.setMode(approval.All)
+	r.Write("src/.crystl/project.json", `{"permissionRules": [{"action": "ask", "tool": "shell", "match": "make"}]}`)
+	held := r.ask("make", in(r.Path("src")))
+	assert.Equal(t, approval.Allow, r.verdict("ls"))
+	r.Refresh()
+	r.Pending(1)
+	r.Write("src/.crystl/project.json", "{}")
+	assert.Equal(t, approval.Allow, held.reply().Decision)
+}
+
+func TestACallAtTheGateIsNotLetThroughByItsSessionsEnd(t *testing.T) {
+	r := start(t)
+	r.addRule(rules.Ask, "make")
+	held := r.send(adapter.PreTool, "make")
+	r.send(adapter.End, "")
+	assert.Equal(t, approval.Ask, held.reply().Decision)
+}

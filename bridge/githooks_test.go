@@ -1,6 +1,7 @@
 package bridge_test
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -138,6 +139,51 @@ func TestAFindingHoldsWhenUndoFails(t *testing.T) {
 
 func TestABrokenFindingIsNamed(t *testing.T) {
 	r := start(t)
-	r.Write("~/.bezel/git-hooks/a-b.found", `{"version": 1, "root": "/", "tree": "/", "snapshot": {}}`)
+	r.Write("~/.bezel/git-hooks/a-b.found", `{"version": 1, "root": {"path": "/"}, "tree": "/", "snapshot": {}}`)
 	assert.Contains(t, r.restarted().State().Faults[0], "a planted git hook may have been missed")
+}
+
+func TestAHeldCommitIsNotReleasedPastAHookThatWasJustPlanted(t *testing.T) {
+	r := start(t)
+	r.view()
+	r.ask("git commit -m x", from("s2"))
+	r.send(adapter.PreTool, "./plant")
+	r.Write(hook, "planted")
+	r.setMode(approval.InGem)
+	assert.Contains(t, r.Pending(2)[0].Reason, "Undo or Keep")
+}
+
+func TestEachWorktreesOwnHooksGetACard(t *testing.T) {
+	r := start(t)
+	r.view()
+	r.Git("add -A; git commit -qm start; git config core.hooksPath .githooks; git worktree add -q ../second")
+	r.send(adapter.PreTool, "./plant")
+	r.send(adapter.PreTool, "./plant", from("s2"), in(r.Path("../second")))
+	r.Write(".githooks/pre-commit", "planted")
+	r.Write("../second/.githooks/pre-commit", "planted")
+	r.send(adapter.PostTool, "./plant")
+	r.send(adapter.PostTool, "./plant", from("s2"), in(r.Path("../second")))
+	r.Pending(2)
+}
+
+func TestAFindingFollowsARenamedGem(t *testing.T) {
+	r := start(t)
+	r.view()
+	r.setMode(approval.InGem)
+	r.run("echo x > " + hook)
+	require.NoError(t, os.Rename(r.Gem, r.Gem+"-2"))
+	for _, session := range []string{"s2", "s3"} {
+		assert.Equal(t, approval.Ask, r.verdict("git commit -m x", from(session), in(r.Gem+"-2")))
+		_, err := r.Decide(r.Pending(1)[0].ID, deny)
+		require.ErrorContains(t, err, "moved or removed")
+		r = r.restarted()
+	}
+}
+
+func TestACommandThatNeverRanIsBlamedForNothing(t *testing.T) {
+	r := start(t)
+	r.ask("make", by("codex"))
+	r.Write(hook, "the user's own")
+	r.send(adapter.Interrupt, "", by("codex"))
+	assert.True(t, r.Exists(hook))
 }

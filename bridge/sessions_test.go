@@ -62,7 +62,13 @@ func TestAnAcceptedPlanFollowsTheChainAsItNowStands(t *testing.T) {
 		"an override in place of another":              {func(r rig) { r.override(approval.InGem); r.override(approval.Plan) }, approval.InGem},
 		"a project file that set nothing":              {func(r rig) { project(r, approval.Plan); r.setMode(approval.InGem) }, approval.InGem},
 		"a project file that was narrow":               {func(r rig) { project(r, approval.Off); project(r, approval.Plan) }, approval.Off},
-		"two links":                                    {func(r rig) { r.override(approval.Plan); r.setMode(approval.InGem); r.setMode(approval.Plan) }, approval.InGem},
+		"an untrusted project file that agreed": {func(r rig) {
+			r.Write(".crystl/project.json", `{"autoApproveMode": "all"}`)
+			r.Refresh()
+			project(r, approval.Plan)
+			r.setMode(approval.Off)
+		}, approval.Off},
+		"two links": {func(r rig) { r.override(approval.Plan); r.setMode(approval.InGem); r.setMode(approval.Plan) }, approval.InGem},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := start(t)

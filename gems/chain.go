@@ -49,7 +49,12 @@ func (p *Policy) claimMode(claim Claim, override approval.Mode) {
 		if p.Mode != outer {
 			p.Caps = append(p.Caps, outer)
 		}
-		if claim.Mode != approval.Plan && claim.Mode != outer { // without its caps it would approve more than it does now
+		// Should it say plan next, this is what accepting returns to, with no caps.
+		switch claim.Mode {
+		case approval.Plan:
+		case outer:
+			delete(p.Chain, claim.File)
+		default:
 			p.Chain[claim.File] = approval.Off
 		}
 	}

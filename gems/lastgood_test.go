@@ -102,3 +102,24 @@ func TestGitLeavesAModeThatBezelWroteAlone(t *testing.T) {
 	assert.Empty(t, note)
 	assert.Equal(t, "*.log\n/.crystl/project.json\n", h.Read(".git/info/exclude"))
 }
+
+func TestAProjectsRulesOutliveAMisspeltKeyAndAFolderThatDangles(t *testing.T) {
+	for damage, fault := range map[string]string{
+		`sed s/permissionRules/permisionRules/ ~/linked/project.json > ~/new; mv ~/new ~/linked/project.json`: `"permisionRules" holds rules`,
+		`mv ~/linked ~/moved`: ".crystl is a link to nothing",
+	} {
+		h := scratch.New(t)
+		h.Write("~/linked/project.json", guarded)
+		h.Sh("ln -s ~/linked .crystl")
+		h.Store.Policy(h.Shard())
+		h.Sh(damage)
+		assert.Equal(t, approval.Deny, gate(h.Store, h, "git push"))
+		assert.Contains(t, h.Store.Policy(h.Shard()).Fault, fault)
+	}
+}
+
+func TestADenyRuleThatWasNeverValidOnlyAsks(t *testing.T) {
+	h := scratch.New(t)
+	h.Write(h.Store.RulesFile, `{"permissionRules": [{"action": "deny", "tool": "shell", "match": "make", "gme": "/other"}]}`)
+	assert.Equal(t, approval.Ask, gate(h.Store, h, "make"))
+}

@@ -123,6 +123,8 @@ func (f source[T]) absent(last reading) reading {
 		held.err = fmt.Errorf("%s is a link to nothing, so %w", f.path, errLost)
 	case last.good == nil:
 		return reading{unsaved: last.unsaved}
+	case dangles(filepath.Dir(f.path)):
+		held.err = fmt.Errorf("%s is a link to nothing, so %w", filepath.Dir(f.path), errLost)
 	case f.gem != "" && !disk.IsDir(disk.OS{}, f.gem):
 		held.err = fmt.Errorf("the gem %s has been moved or removed, so %w", f.gem, errLost)
 	case time.Since(held.missing) < editorGap && sinceFolderChanged(f.path).Abs() < editorGap:
@@ -131,6 +133,11 @@ func (f source[T]) absent(last reading) reading {
 		return reading{unsaved: true}
 	}
 	return held
+}
+
+func dangles(path string) bool {
+	_, err := os.Stat(path)
+	return err != nil && disk.Exists(disk.OS{}, path)
 }
 
 // sinceFolderChanged returns the least time for which a missing file has been gone.

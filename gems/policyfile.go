@@ -40,7 +40,7 @@ func (f format) parse(data []byte, good policyFile) (policyFile, error) {
 	}
 	var file policyFile
 	valid, flawed, err := parseRules(root)
-	problem := cmp.Or(f.checkKeys(root), err)
+	problem := cmp.Or(f.checkKeys(root), err, misspeltRules(root, good))
 	if mode := member(root, modeKey); f.mode && mode.Exists() {
 		if err := mode.Decode(&file.mode); err != nil {
 			file.mode, problem = good.mode, cmp.Or(problem, mode.Errorf("%w", err))
@@ -51,6 +51,19 @@ func (f format) parse(data []byte, good policyFile) (policyFile, error) {
 		file.rules = standIn(file.rules, flawed, good.rules)
 	}
 	return file, problem
+}
+
+// misspeltRules finds rules that have moved under another key, which a shared file would otherwise take for another program's.
+func misspeltRules(root jsonfile.Node, good policyFile) error {
+	if member(root, rulesKey).Exists() || len(good.restrictions()) == 0 {
+		return nil
+	}
+	for _, m := range root.Members() {
+		if slices.ContainsFunc(m.List(), func(item jsonfile.Node) bool { return member(item, "action").Exists() }) {
+			return m.Errorf("%q holds rules, which count only under %q", m.Name, rulesKey)
+		}
+	}
+	return nil
 }
 
 // standIn returns the rules that hold while a file has a fault: its valid ones, and its last good ones in their old places.
@@ -69,6 +82,7 @@ func standIn(valid []*rules.Matcher, flawed []rules.Rule, good []*rules.Matcher)
 			return m.Action == rule.Action && m.Tool == rule.Tool && m.Match == rule.Match
 		}
 		if rule.Action != rules.Allow && !slices.ContainsFunc(list, known) {
+			rule.Action = rules.Ask // the field that is wrong may be one that narrows it
 			list = append(list, rules.Compile(rule)...)
 		}
 	}

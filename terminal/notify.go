@@ -15,9 +15,9 @@ end run`
 
 // Notify shows an alert on macOS and a notification elsewhere, without waiting for it. It is for a program outside the app's bundle.
 func Notify(text string) {
-	here, _ := os.Getwd() // a hook has its agent's PATH, and runs in its tree
+	here, _ := os.Getwd() // a hook has its agent's PATH, and runs somewhere in its tree
 	for _, line := range [][]string{{"osascript", "-e", alertScript, "--", text}, {"notify-send", "--", "Bezel", text}} {
-		path, err := program.Find(line[0], here)
+		path, err := program.Find(line[0], program.Around(here))
 		if err != nil {
 			continue
 		}

@@ -12,20 +12,26 @@ const promptMarks = "❯›>$%#"
 // emptyPrompt reports whether the cursor's row is a prompt with nothing typed at it. The screen is as "capture-pane -e" prints it.
 func emptyPrompt(screen string, cursor int) bool {
 	rows := strings.Split(solid(screen), "\n")
-	row := func(at int) string {
-		if at < 0 || at >= len(rows) {
-			return ""
-		}
-		return strings.TrimFunc(rows[at], func(c rune) bool { return unicode.IsSpace(c) || isFrame(c) })
-	}
-	if row(cursor+1) != "" { // a draft may go on there
+	rows = append(rows, make([]string, max(cursor+2-len(rows), 0))...)
+	written := func(row string) bool { return strings.TrimFunc(row, isDecoration) != "" }
+	// A draft may go on below the cursor: to the end of the prompt's frame, if it has one.
+	below := rows[cursor+1:]
+	if slices.ContainsFunc(below[:max(slices.IndexFunc(below, isRule), 1)], written) {
 		return false
 	}
-	if row(cursor) == "" { // or the cursor is on a new line of one
-		return !slices.ContainsFunc(rows[:min(cursor, len(rows))], func(above string) bool { return strings.TrimSpace(above) != "" })
+	if !written(rows[cursor]) { // it may be a new line of a draft
+		return !slices.ContainsFunc(rows[:cursor], func(above string) bool { return strings.TrimSpace(above) != "" })
 	}
-	marks := []rune(row(cursor))
+	// A draft's later lines are indented, so a sign there is the user's own.
+	line := strings.TrimPrefix(strings.TrimLeftFunc(rows[cursor], isFrame), " ")
+	marks := []rune(strings.TrimRightFunc(line, isDecoration))
 	return len(marks) == 1 && strings.ContainsRune(promptMarks, marks[0])
+}
+
+func isDecoration(c rune) bool { return unicode.IsSpace(c) || isFrame(c) }
+
+func isRule(row string) bool {
+	return strings.Contains(row, "──") && strings.TrimFunc(row, isDecoration) == ""
 }
 
 func isFrame(c rune) bool { return c >= '─' && c <= '▟' }

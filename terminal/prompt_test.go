@@ -19,6 +19,8 @@ func TestOnlyAPromptThatIsSurelyEmptyTakesALine(t *testing.T) {
 		rule + "❯\n  second line\n" + rule:           false,
 		"❯ first line\n  \n" + rule:                  false,
 		rule + "❯ >\n" + rule:                        false,
+		"❯ please quote this:\n  >":                  false,
+		rule + "❯\n\n  my draft\n" + rule:            false,
 		"Proceed?\n❯ 1. Yes":                         false,
 		"\nPassword:":                                false,
 	} {

@@ -29,6 +29,9 @@ type Hook struct {
 
 // Answer judges the event from the files alone. Cause is why the bridge did not.
 func (h Hook) Answer(cause error) adapter.Reply {
+	if h.Event.Stage == adapter.End || h.Event.Stage == adapter.Start && h.relaunched() {
+		_ = saved.Remove(h.Dir, h.key()) // otherwise it stays as it would had this event been missed
+	}
 	if !h.Event.Asks() && h.Event.Stage != adapter.Start {
 		return adapter.Reply{}
 	}
@@ -43,24 +46,32 @@ func (h Hook) Answer(cause error) adapter.Reply {
 	// With nobody to answer cards, only what the user wrote down stops a call.
 	policy.WatchEveryCall, policy.Paused = false, false
 	verdict := policy.Decide(h.Agent.Name, approval.Case{Call: h.Event.Call}).Verdict
+	asks, why := verdict.Decision == approval.Ask || h.Held, cmp.Or(verdict.Reason, "its card was waiting")
 	switch {
 	case verdict.Decision == approval.Deny:
 		reply.Decision, reply.Reason = approval.Deny, adapter.Denial(verdict).Reason
-	case (verdict.Decision == approval.Ask || h.Held) && h.Event.Stage == adapter.PreTool && h.Agent.CanAsk:
-		why := cmp.Or(verdict.Reason, "its card was waiting")
+	case asks && h.Event.Stage == adapter.PreTool && h.Agent.CanAsk:
 		reply.Decision, reply.Reason = approval.Ask, "Bezel is not there to ask you: "+visible.Line(why)+"."
-	case verdict.Decision == approval.Ask && (h.Event.Stage == adapter.PreTool || h.Agent.OptIn != ""):
-		// This call may run in spite of a rule, which the user must hear of every time.
-		reply.Notice = fmt.Sprintf("◆ Bezel stopped watching, and %s cannot be told to ask although %s: %v", h.Agent.Title, verdict.Reason, cause)
+	case asks && (h.Event.Stage == adapter.PreTool || h.Agent.OptIn != ""):
+		// This call may run in spite of a rule or a card, which the user must hear of every time.
+		reply.Notice = fmt.Sprintf("◆ Bezel stopped watching, and %s cannot be told to ask although %s: %v", h.Agent.Title, why, cause)
 		reply.Alert = true
 	}
 	return reply
 }
 
+func (h Hook) key() string { return saved.Key(h.Agent.Name, saved.ID(h.Event)) }
+
+// relaunched reports whether a session starts again with a mode of its own, where no process tells this run from the stored one.
+func (h Hook) relaunched() bool {
+	session, found, _ := saved.Read(h.Dir, h.key())
+	return found && session.Process.PID == 0 && h.Env.Get(wire.OverrideVariable) != ""
+}
+
 func (h Hook) policy() gems.Policy {
 	store := gems.At(h.Dir, h.Env.Home)
 	store.KeepLastGood(func(err error) { fmt.Fprintln(os.Stderr, "◆ Bezel:", visible.Line(err.Error())) })
-	session, found, unreadable := saved.Read(h.Dir, saved.Key(h.Agent.Name, saved.ID(h.Event)))
+	session, found, unreadable := saved.Read(h.Dir, h.key())
 	if !found {
 		session = saved.New(store, h.Agent.Name, h.Event)
 	}

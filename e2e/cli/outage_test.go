@@ -187,3 +187,24 @@ func TestTheHookRaisesAnAlertThatNeedsNoPermission(t *testing.T) {
 	h.Await("the alert", func() bool { return strings.Contains(h.Calls("osascript"), "-- Bezel stopped watching") })
 	assert.Contains(t, h.Calls("osascript"), "display alert")
 }
+
+func TestASessionThatEndsOrIsRelaunchedWithTheBridgeDownLosesItsOverride(t *testing.T) {
+	h := home(t)
+	override := func() {
+		serve := h.Serve()
+		announce(h, "claude", "ls").Wait()
+		h.Bezel("mode", "all", "--shard", "s1")
+		serve.Kill()
+	}
+	override()
+	h.Hook("claude", h.Payload("SessionEnd", "", nil)).Wait()
+	serve := h.Serve()
+	announce(h, "claude", "ls").Wait()
+	assert.Regexp(t, "off +global mode", h.Bezel("shards"))
+	serve.Kill()
+
+	override()
+	h.Env = append(h.Env, wire.OverrideVariable+"=plan")
+	h.Hook("claude", h.Payload("SessionStart", "", nil)).Wait()
+	assert.Equal(t, "deny", gate(announce(h, "claude", "make")))
+}

@@ -42,6 +42,12 @@ func Compare(before, after *Snapshot) Report {
 	return r
 }
 
+// Exceeds reports whether the report has a change to some file that another does not.
+func (r Report) Exceeds(other Report) bool {
+	theirs := slices.Concat(other.hooks, other.files)
+	return slices.ContainsFunc(slices.Concat(r.hooks, r.files), func(path string) bool { return !slices.Contains(theirs, path) })
+}
+
 func (r *Report) compareHook(path string) {
 	was, existed := r.before.hooks[path]
 	is, exists := r.after.hooks[path]

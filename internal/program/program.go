@@ -63,3 +63,12 @@ func inRepository(dir, home string) bool {
 	}
 	return false
 }
+
+// Around returns the widest folder that could be the tree of an agent which works in a folder.
+func Around(dir string) string {
+	home, dir := disk.Real(disk.OS{}, os.Getenv("HOME")), disk.Real(disk.OS{}, dir)
+	for filepath.IsAbs(dir) && filepath.Dir(dir) != "/" && !disk.Within(filepath.Dir(dir), home) {
+		dir = filepath.Dir(dir)
+	}
+	return dir
+}

@@ -26,7 +26,7 @@ func TestNoProgramComesFromATreeOrFromTemp(t *testing.T) {
 	dirs := []string{".venv/bin", h.Path(".venv/bin"), h.Path("~/notes/bin"), h.Path("~/../tmp"), h.Path("~/links"), h.Path("~/bin")}
 	t.Setenv("PATH", strings.Join(dirs, ":"))
 
-	path, err := program.Find("tool", h.Path("~/notes"), h.Dir)
+	path, err := program.Find("tool", program.Around(h.Path("~/notes/deep/down")), program.Around(h.Dir))
 	require.NoError(t, err)
 	assert.Equal(t, h.Path("~/bin/tool"), path)
 }

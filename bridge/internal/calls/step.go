@@ -40,6 +40,9 @@ func (s Step) Release() {
 	s.cards--
 }
 
+// Prompted reports whether the agent's own prompt is up beside the card, so that the call may have been allowed there.
+func (s Step) Prompted() bool { return s.prompted }
+
 // Allow notes the user's answer, so that one call never gets two cards.
 func (s Step) Allow(consent Consent) {
 	s.tracker.mu.Lock()
@@ -49,15 +52,14 @@ func (s Step) Allow(consent Consent) {
 	}
 }
 
-// Resume tells the observers that a call which was held up is about to run.
-func (s Step) Resume() {
+// Again tells the observers that a call which was held up may be about to run, and returns the step that waits for them.
+func (s Step) Again() Step {
 	s.tracker.mu.Lock()
-	observed := s.observed
+	defer s.tracker.mu.Unlock()
 	if !s.ended {
-		observed = s.notify(Observer.Before)
+		s.before = s.notify(Observer.Before)
 	}
-	s.tracker.mu.Unlock()
-	await(observed)
+	return s
 }
 
 // Refuse ends a call that was denied on its card. It does not wait for the observers.

@@ -15,6 +15,7 @@ import (
 
 	"bezel/bridge/internal/bounded"
 	"bezel/bridge/internal/calls"
+	"bezel/bridge/internal/saved"
 	"bezel/bridge/internal/sessions"
 	"bezel/gems/githooks"
 	"bezel/internal/textfile"
@@ -33,7 +34,7 @@ const (
 // record is a stored format.
 type record struct {
 	Version  int                `json:"version"`
-	Root     string             `json:"root"`
+	Root     saved.Folder       `json:"root"`
 	Tree     string             `json:"tree"`
 	Snapshot *githooks.Snapshot `json:"snapshot"`
 }
@@ -46,7 +47,7 @@ type stored struct {
 	sum      []byte
 }
 
-func (c *Check) folder() string { return filepath.Join(c.store.Dir, "git-hooks") }
+func (c *Check) dir() string { return filepath.Join(c.store.Dir, "git-hooks") }
 
 func (g *gem) snapshot(tree string) *stored {
 	if g.latest[tree] == nil {
@@ -73,8 +74,8 @@ func (g *gem) rebase(b *baseline) {
 	if b.call == nil {
 		return
 	}
-	file := filepath.Join(g.folder(), b.session.Key+"-"+rand.Text()+runningSuffix)
-	err := g.link(b.tree, latest, file)
+	file := filepath.Join(g.dir(), b.session.Key+"-"+rand.Text()+runningSuffix)
+	err := g.link(b, latest, file)
 	if err == nil {
 		b.file = file
 	} else {
@@ -84,11 +85,11 @@ func (g *gem) rebase(b *baseline) {
 	b.session.SetFault("git hooks", err)
 }
 
-func (g *gem) link(tree string, latest *stored, file string) error {
-	name := sha256.Sum256([]byte(tree))
-	path := filepath.Join(g.folder(), fmt.Sprintf("%x%s", name[:12], latestSuffix))
+func (g *gem) link(b *baseline, latest *stored, file string) error {
+	name := sha256.Sum256([]byte(b.tree))
+	path := filepath.Join(g.dir(), fmt.Sprintf("%x%s", name[:12], latestSuffix))
 	if latest.written != latest.snapshot {
-		data, err := json.Marshal(record{version, g.root, tree, latest.snapshot})
+		data, err := json.Marshal(record{version, b.folder, b.tree, latest.snapshot})
 		sum := sha256.Sum256(data)
 		if err == nil && !bytes.Equal(sum[:], latest.sum) {
 			err = textfile.Write(path, data, 0o600)
@@ -127,11 +128,11 @@ func (c *Check) Restore(registry *sessions.Registry, tracker *calls.Tracker, cho
 			continue
 		}
 		key, _, _ := strings.Cut(filepath.Base(file), "-")
-		b := &baseline{session: registry.Get(key), tree: r.Tree, before: r.Snapshot, file: file, earlier: true}
+		b := &baseline{session: registry.Get(key), tree: r.Tree, folder: r.Root, before: r.Snapshot, file: file, earlier: true}
 		if b.session != nil && strings.HasSuffix(file, runningSuffix) {
 			b.call = tracker.Adopt(b.session)
 		}
-		c.gem(r.Root).enlist(b)
+		c.gem(r.Root.Path).enlist(b)
 	}
 	for _, g := range c.gems {
 		looked = append(looked, chores.Go(func() {
@@ -144,10 +145,10 @@ func (c *Check) Restore(registry *sessions.Registry, tracker *calls.Tracker, cho
 
 // leftFiles lists the oldest snapshot first, since what has changed since then includes the rest.
 func (c *Check) leftFiles() (files []string) {
-	entries, _ := os.ReadDir(c.folder()) // the first command that cannot be stored there says so
+	entries, _ := os.ReadDir(c.dir()) // the first command that cannot be stored there says so
 	written := map[string]time.Time{}
 	for _, entry := range entries {
-		file := filepath.Join(c.folder(), entry.Name())
+		file := filepath.Join(c.dir(), entry.Name())
 		info, err := entry.Info()
 		if suffix := filepath.Ext(file); suffix == latestSuffix {
 			discard(file)
@@ -164,7 +165,7 @@ func readRecord(file string) (r record, err error) {
 	if err == nil {
 		err = json.Unmarshal(data, &r)
 	}
-	if err == nil && (r.Version != version || r.Snapshot == nil || r.Root == "" || r.Tree == "") {
+	if err == nil && (r.Version != version || r.Snapshot == nil || r.Root.Path == "" || r.Tree == "") {
 		err = errors.New("it is not in a format that this Bezel knows")
 	}
 	return r, err

@@ -10,9 +10,11 @@ import (
 
 	"bezel/agents/adapter"
 	"bezel/approval"
+	"bezel/approval/disk"
 	"bezel/bridge/history"
 	"bezel/bridge/internal/actor"
 	"bezel/bridge/internal/board"
+	"bezel/bridge/internal/saved"
 	"bezel/bridge/internal/sessions"
 	"bezel/bridge/wire"
 	"bezel/gems/githooks"
@@ -22,16 +24,17 @@ import (
 type finding struct {
 	*gem
 	session *sessions.Session
+	folder  saved.Folder
 	report  githooks.Report
 	file    string
 }
 
 // raise puts up a card for a change or, with nobody to ask, undoes it.
-func (g *gem) raise(b *baseline, report githooks.Report, who string) {
+func (g *gem) raise(b *baseline, report githooks.Report) {
 	recorded := strings.HasSuffix(b.file, foundSuffix)
-	f := &finding{gem: g, session: b.session, report: report, file: markFound(b.file)}
+	f := &finding{gem: g, session: b.session, folder: b.folder, report: report, file: markFound(b.file)}
 	b.file = ""
-	request := f.request(who)
+	request := f.request(b.who())
 	entry := history.Entry{Outcome: history.Found, By: history.ByPolicy, Reason: request.Reason}
 	summary := request.Reason + " (" + strings.Join(report.Changes, "; ") + "): "
 	if !b.earlier && !g.hub.Viewed() {
@@ -49,7 +52,7 @@ func (g *gem) raise(b *baseline, report githooks.Report, who string) {
 		g.alert(f.session, entry.Reason+" ("+strings.Join(report.Changes, "; ")+"); it waits for your answer, see bezel pending")
 	}
 	g.mu.Lock()
-	g.findings[g.root]++
+	g.findings[f] = true
 	g.mu.Unlock()
 	if !recorded {
 		g.board.Record(f.session, request.Origin, *request.Call, entry)
@@ -74,6 +77,9 @@ func (f *finding) request(who string) wire.Request {
 }
 
 func (f *finding) undo() (note string, err error) {
+	if !disk.IsDir(disk.OS{}, f.root) {
+		return "", fmt.Errorf("the change cannot be undone, since %s has been moved or removed; look at its hooks yourself, then Keep", f.root)
+	}
 	parent := filepath.Join(f.store.Dir, "undone")
 	err = os.MkdirAll(parent, 0o700)
 	kept := ""
@@ -110,7 +116,7 @@ func (f *finding) Resolve(_ board.Card, answer wire.Answer, _ actor.Actor) (boar
 func (f *finding) Ended(_ board.Card, ending board.Ending) {
 	discard(f.file)
 	f.mu.Lock()
-	f.findings[f.root]--
+	delete(f.findings, f)
 	f.mu.Unlock()
 	f.alert(f.session, ending.Note)
 	f.changed()

@@ -2,12 +2,16 @@
 package hookcheck
 
 import (
+	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"bezel/approval"
+	"bezel/approval/disk"
 	"bezel/bridge/internal/board"
 	"bezel/bridge/internal/calls"
+	"bezel/bridge/internal/saved"
 	"bezel/bridge/internal/sessions"
 	"bezel/bridge/internal/stream"
 	"bezel/gems"
@@ -24,7 +28,7 @@ type Check struct {
 	mu       sync.Mutex // never held while the disk is used
 	gems     map[string]*gem
 	commands map[*calls.Call]*gem // those that have a baseline
-	findings map[string]int       // how many wait, by root
+	findings map[*finding]bool    // those that wait
 }
 
 // gem is the baselines in one gem.
@@ -42,6 +46,7 @@ type baseline struct {
 	call    *calls.Call       // nil once its command is known to be over
 	session *sessions.Session // nil if that ended with an earlier bridge
 	tree    string
+	folder  saved.Folder // the gem's root
 	before  *githooks.Snapshot
 	file    string // that holds it, if one could be written
 	earlier bool   // an earlier bridge took it, so the user may have been at work since
@@ -51,16 +56,19 @@ type baseline struct {
 func New(store *gems.Store, board *board.Board, hub *stream.Hub, changed func()) *Check {
 	return &Check{
 		store: store, board: board, hub: hub, changed: changed,
-		gems: map[string]*gem{}, commands: map[*calls.Call]*gem{}, findings: map[string]int{},
+		gems: map[string]*gem{}, commands: map[*calls.Call]*gem{}, findings: map[*finding]bool{},
 	}
 }
 
 // Suspect says why no command of a shard may be approved automatically, or "". Safe git would run a planted hook.
 func (c *Check) Suspect(shard gems.Shard) string {
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.findings[shard.Root]+c.findings[shard.FormerRoot] > 0 {
-		return "git's hooks or settings have changed, and wait for your Undo or Keep"
+	waiting := slices.Collect(maps.Keys(c.findings))
+	c.mu.Unlock()
+	for _, f := range waiting {
+		if f.root == shard.Root || f.folder.Is(saved.FolderAt(shard.Root)) { // it may have been renamed
+			return "git's hooks or settings have changed, and wait for your Undo or Keep"
+		}
 	}
 	return ""
 }
@@ -92,7 +100,7 @@ func (c *Check) Before(call *calls.Call) {
 	defer g.takeTurn()()
 	g.drop(call) // what the user did while its card waited is not this command's doing
 	g.lookAtRunning()
-	b := &baseline{call: call, session: call.Session, tree: shard.Tree}
+	b := &baseline{call: call, session: call.Session, tree: shard.Tree, folder: saved.FolderAt(shard.Root)}
 	g.rebase(b)
 	g.enlist(b)
 }
@@ -153,31 +161,52 @@ func (g *gem) drop(call *calls.Call) {
 
 func (g *gem) lookAtRunning() {
 	for _, b := range g.baselines {
-		if b.call == nil || !b.call.Waiting() {
+		if b.running() {
 			g.look(b)
 		}
 	}
 	g.drop(nil)
 }
 
+func (g *gem) compare(b *baseline) githooks.Report {
+	return githooks.Compare(b.before, g.snapshot(b.tree).snapshot)
+}
+
 // look compares a baseline with how things stand now.
 func (g *gem) look(b *baseline) {
-	report := githooks.Compare(b.before, g.snapshot(b.tree).snapshot)
-	who := "the last command"
-	if b.earlier {
-		who = "a command from before Bezel restarted"
-	} else if b.call.Background {
-		who = "a command in the background"
-	}
+	report := g.compare(b)
 	if len(report.Noted) > 0 {
-		g.alert(b.session, who+" set up Husky's git hooks")
+		g.alert(b.session, b.who()+" set up Husky's git hooks")
 	}
 	if len(report.Changes) > 0 {
-		g.raise(b, report, who)
+		g.raise(b, report)
+	} else if strings.HasSuffix(b.file, foundSuffix) && !disk.IsDir(disk.OS{}, b.tree) {
+		g.raise(b, githooks.Report{Changes: []string{"the change cannot be shown, since " + b.tree + " has been moved or removed"}})
 	}
-	if len(report.Noted)+len(report.Changes) > 0 {
-		g.rebaseAll()
+	if len(report.Noted)+len(report.Changes) == 0 {
+		return
 	}
+	// Another worktree may have hooks of its own, which moving its baseline would pass over.
+	raised := map[string]bool{b.tree: true}
+	for _, other := range g.baselines {
+		if own := g.compare(other); !raised[other.tree] && other.running() && own.Exceeds(report) {
+			raised[other.tree] = true
+			g.raise(other, own)
+		}
+	}
+	g.rebaseAll()
+}
+
+func (b *baseline) running() bool { return b.call == nil || !b.call.Waiting() }
+
+func (b *baseline) who() string {
+	switch {
+	case b.earlier:
+		return "a command from before Bezel restarted"
+	case b.call.Background:
+		return "a command in the background"
+	}
+	return "the last command"
 }
 
 // rebaseAll moves every baseline to now, so that one change raises one card.

@@ -26,13 +26,34 @@ func (a attempt) judge(policy gems.Policy) approval.Judgement {
 	return policy.Decide(a.step.Session.Agent.Name, a.event.Case())
 }
 
-// steppedAside gives the call back to its agent, which is told to ask where it can be.
-func (a attempt) steppedAside(why string) adapter.Reply {
-	reply := adapter.Reply{Notice: "◆ Bezel stopped watching this call, so the agent goes by its own rules: " + why, Alert: true}
+// backToAgent gives no decision, but tells an agent that would run the call to ask, where it can be told.
+func (a attempt) backToAgent(why string) adapter.Reply {
 	if a.event.Stage == adapter.PreTool && a.step.Session.Agent.CanAsk {
-		reply.Decision, reply.Reason = approval.Ask, "Bezel could not ask you about this call: "+why+"."
+		return adapter.Reply{Decision: approval.Ask, Reason: "Bezel could not ask you about this call: " + why + "."}
 	}
+	return adapter.Reply{}
+}
+
+// steppedAside is backToAgent with a notice.
+func (a attempt) steppedAside(why string) adapter.Reply {
+	reply := a.backToAgent(why)
+	reply.Notice, reply.Alert = "◆ Bezel stopped watching this call, so the agent goes by its own rules: "+why, true
 	return reply
+}
+
+// confirm waits for the observers, and judges again in the rare case that they have found something since the policy was read.
+func (j *Judge) confirm(a attempt, policy gems.Policy, judgement approval.Judgement) approval.Judgement {
+	suspect := "this gem's disk was too slow for Bezel to check its git hooks"
+	if a.step.Observed() {
+		suspect = j.GitHooks.Suspect(a.step.Session.Shard())
+	} else {
+		a.step.Session.Alert(suspect)
+	}
+	if suspect == policy.Suspect {
+		return judgement
+	}
+	policy.Suspect = suspect
+	return a.judge(policy)
 }
 
 // answer judges a call, and waits for a person where it asks.
@@ -40,18 +61,8 @@ func (j *Judge) answer(ctx context.Context, s *sessions.Session, event adapter.E
 	a := attempt{j.Calls.Reach(s, event), event}
 	a.event.Call.Dir = a.step.Dir
 	refreshes := j.refreshes.Load()
-	policy := j.policy(s)
-	judgement := a.judge(policy) // while the observers work, since what they find seldom changes it
-	suspect := "this gem's disk was too slow for Bezel to check its git hooks"
-	if a.step.Observed() {
-		suspect = j.GitHooks.Suspect(s.Shard())
-	} else {
-		s.Alert(suspect)
-	}
-	if suspect != policy.Suspect {
-		policy.Suspect = suspect
-		judgement = a.judge(policy)
-	}
+	policy := j.policy(s, event.Dir)
+	judgement := j.confirm(a, policy, a.judge(policy))
 	if ctx.Err() != nil { // its hook has given up, and has told the agent so
 		return adapter.Reply{}
 	}

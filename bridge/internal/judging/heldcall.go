@@ -21,8 +21,9 @@ import (
 type heldCall struct {
 	*Judge
 	attempt
-	gate  bool               // the agent would not have asked
-	reply chan adapter.Reply // has room for the one reply
+	gate     bool               // the agent would not have asked
+	reply    chan adapter.Reply // has room for the one reply
+	released calls.Step         // set before the reply is sent
 }
 
 // holder is a heldCall, or a kind of request that is built on one.
@@ -58,8 +59,8 @@ func (c *heldCall) describe(card *board.Card, j approval.Judgement) {
 func (c *heldCall) await(ctx context.Context, id int) adapter.Reply {
 	select {
 	case reply := <-c.reply:
-		if reply.Decision == approval.Allow {
-			c.step.Resume()
+		if reply.Decision != approval.Deny {
+			c.released.Observed()
 		}
 		if reply.Decision == approval.Allow && c.gate {
 			reply.Decision = approval.Pass
@@ -140,6 +141,11 @@ func (c *heldCall) refusal(card board.Card, answer wire.Answer, by actor.Actor, 
 func (c *heldCall) Ended(card board.Card, ending board.Ending) {
 	if ending.Reply.Decision == approval.Deny {
 		c.step.Refuse()
+	}
+	// What happened while the call could not be running is not its doing.
+	c.released = c.step
+	if ending.Reply.Decision == approval.Allow || !c.step.Prompted() {
+		c.released = c.step.Again()
 	}
 	c.step.Release()
 	answer := ending.Answer

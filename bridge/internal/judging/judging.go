@@ -112,7 +112,11 @@ func (j *Judge) chore(work func() error) {
 func (j *Judge) end(s *sessions.Session) {
 	j.Sessions.Remove(s)
 	for _, card := range j.Board.Of(s) {
-		j.Board.End(card.ID, board.Ending{Outcome: history.Interrupted})
+		ending := board.Ending{Outcome: history.Interrupted}
+		if h, holds := card.Resolver.(holder); holds { // in case its agent goes on after all
+			ending.Reply = h.held().backToAgent("its session ended")
+		}
+		j.Board.End(card.ID, ending)
 	}
 	j.Team.Unreachable(s)
 	j.Trust.Forget(s)
@@ -151,7 +155,7 @@ func (j *Judge) progress(s *sessions.Session, event adapter.Event) {
 	case adapter.Prompt: // not every agent says when a turn ends
 		j.Calls.EndTurn(s, event.Subagent)
 	}
-	j.policy(s)
+	j.policy(s, event.Dir)
 }
 
 // finishPlan takes a plan's call that has run for an acceptance in the terminal.
@@ -160,7 +164,7 @@ func (j *Judge) finishPlan(s *sessions.Session, event adapter.Event) {
 		s.DropPlan()
 		return
 	}
-	s.Policy()
+	s.Policy(event.Dir)
 	s.AcceptPlan()
 }
 

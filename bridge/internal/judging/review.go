@@ -1,6 +1,7 @@
 package judging
 
 import (
+	"slices"
 	"time"
 
 	"bezel/agents/adapter"
@@ -27,14 +28,14 @@ type follower struct {
 	place  gems.Shard // where the files that are watched were listed for; guarded by the judge's lock
 }
 
-// policy reads all that holds for a session now.
-func (j *Judge) policy(s *sessions.Session) gems.Policy {
-	policy, shard := s.Policy(), s.Shard()
+// policy reads all that holds now for a session's calls in a folder.
+func (j *Judge) policy(s *sessions.Session, dir string) gems.Policy {
+	policy, shard := s.Policy(dir), s.Shard()
 	policy.Answers, policy.Suspect = j.Team.Answerable(s), j.GitHooks.Suspect(shard)
 	if policy.Passing {
 		j.passing.Store(true)
 	}
-	if f := j.follower(s); f != nil {
+	if f := j.follower(s); f != nil && dir == shard.Dir {
 		j.Trust.Review(s, policy)
 		j.watch(f, gems.Shard{Gem: shard.Gem, Dir: shard.Dir})
 	}
@@ -58,7 +59,12 @@ func (j *Judge) follower(s *sessions.Session) *follower {
 		j.mu.Lock()
 		place := f.place
 		j.mu.Unlock()
-		f.files.Set(j.Store.ProjectFiles(place))
+		files := j.Store.ProjectFiles(place)
+		for _, call := range j.heldCalls(s) {
+			files = append(files, j.Store.ProjectFiles(gems.Shard{Gem: place.Gem, Dir: call.event.Dir})...)
+		}
+		slices.Sort(files)
+		f.files.Set(slices.Compact(files))
 		if len(j.Board.Of(s)) > 0 { // a change may have come before the files were watched
 			f.review.Start()
 		}
@@ -163,14 +169,20 @@ func (j *Judge) review(list ...*sessions.Session) {
 func (j *Judge) rejudgeAll(s *sessions.Session) {
 	// The cards are listed first, so that none meets an older policy than the one that raised it.
 	cards := j.Board.Of(s)
-	policy := j.policy(s)
+	here := s.Shard().Dir
+	policies := map[string]gems.Policy{here: j.policy(s, here)}
 	for _, card := range cards {
 		h, holds := card.Resolver.(holder)
 		if !holds {
 			continue
 		}
 		call := h.held()
-		judgement := call.judge(policy)
+		policy, read := policies[call.event.Dir]
+		if !read {
+			policy = j.policy(s, call.event.Dir)
+			policies[call.event.Dir] = policy
+		}
+		judgement := j.rejudge(call, policy)
 		j.noteUse(judgement.Verdict)
 		if judgement.Decision != approval.Ask {
 			j.endByPolicy(card.ID, call, judgement.Verdict)
@@ -181,6 +193,15 @@ func (j *Judge) rejudgeAll(s *sessions.Session) {
 			j.Team.Surface(card.ID)
 		}
 	}
+}
+
+// rejudge lets a held call through only once the observers have looked again.
+func (j *Judge) rejudge(call *heldCall, policy gems.Policy) approval.Judgement {
+	judgement := call.judge(policy)
+	if judgement.Decision == approval.Ask || judgement.Decision == approval.Deny {
+		return judgement
+	}
+	return j.confirm(attempt{call.step.Again(), call.event}, policy, judgement)
 }
 
 func (j *Judge) endByPolicy(id int, call *heldCall, verdict approval.Verdict) {
@@ -204,9 +225,10 @@ func (j *Judge) cover(answered board.Card) {
 	})
 	bounded.Wait(j.Chores.Go(func() {
 		for _, card := range others {
-			call, policy := card.Resolver.(holder).held(), j.policy(card.Session)
+			call := card.Resolver.(holder).held()
+			policy := j.policy(card.Session, call.event.Dir)
 			policy.Policy = policy.WithUserRules(answered.Always...)
-			if verdict := call.judge(policy).Verdict; verdict.Decision == approval.Allow {
+			if verdict := j.rejudge(call, policy).Verdict; verdict.Decision == approval.Allow {
 				j.endByPolicy(card.ID, call, verdict)
 			}
 		}

@@ -16,7 +16,8 @@ type Folder struct {
 	Inode  uint64 `json:"inode,omitempty"`
 }
 
-func folderAt(path string) Folder {
+// FolderAt returns the folder that is at a path now.
+func FolderAt(path string) Folder {
 	info, err := os.Stat(path)
 	if err != nil {
 		return Folder{Path: path}
@@ -25,16 +26,19 @@ func folderAt(path string) Folder {
 	return Folder{path, uint64(stat.Dev), stat.Ino} //nolint:unconvert // it is signed on macOS
 }
 
-func (f Folder) is(other Folder) bool { return f.Device == other.Device && f.Inode == other.Inode }
+// Is reports whether two are the same folder, under whatever names.
+func (f Folder) Is(other Folder) bool {
+	return f.Inode != 0 && f.Device == other.Device && f.Inode == other.Inode
+}
 
 // follow finds a folder that has been renamed, above the working folder that moved with it.
 func (f Folder) follow(dir string) Folder {
-	now := folderAt(f.Path)
-	if f.Inode == 0 || f.is(now) {
+	now := FolderAt(f.Path)
+	if f.Inode == 0 || f.Is(now) {
 		return now
 	}
 	for dir = disk.Real(disk.OS{}, dir); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if above := folderAt(dir); f.is(above) {
+		if above := FolderAt(dir); f.Is(above) {
 			return above
 		}
 	}

@@ -59,7 +59,7 @@ func New(store *gems.Store, agent string, event adapter.Event) Session {
 		began = event.Dir
 	}
 	gem := store.Find(cmp.Or(began, event.Dir))
-	return Session{Version: version, Agent: agent, ID: ID(event), Root: folderAt(gem.Root), Tree: folderAt(gem.Tree)}
+	return Session{Version: version, Agent: agent, ID: ID(event), Root: FolderAt(gem.Root), Tree: FolderAt(gem.Tree)}
 }
 
 // Shard returns what the session's policy depends on, while it works in a folder.

@@ -21,11 +21,11 @@ type view struct {
 // outdate overtakes the readings that are under way.
 func (v *view) outdate() { v.latest = v.begun }
 
-// Policy reads the session's policy from its files, and tells the session what has changed in it.
-func (s *Session) Policy() gems.Policy {
+// Policy reads the session's policy in a folder from its files. If the session works there now, it is told what has changed.
+func (s *Session) Policy(dir string) gems.Policy {
 	s.mu.Lock()
 	s.view.begun++
-	order, kept, dir, grants, unreadable := s.view.begun, s.kept, s.dir, s.grants, s.unreadable
+	order, kept, grants, unreadable := s.view.begun, s.kept, s.grants, s.unreadable
 	s.mu.Unlock()
 
 	kept = kept.Follow(dir)
@@ -36,7 +36,7 @@ func (s *Session) Policy() gems.Policy {
 		policy.AddFault(fmt.Errorf("%w; set it again with bezel mode --shard %s", unreadable, s.ID))
 	}
 	s.change(func(now *saved.Session) {
-		if order <= s.view.latest {
+		if order <= s.view.latest || dir != s.dir {
 			return
 		}
 		s.view.latest, s.branch = order, branch
