@@ -11,8 +11,11 @@ import (
 	"bezel/bridge/internal/sessions"
 )
 
-// maxOpen is how many calls a session may have open. Past it, the oldest that no card holds counts as ended.
-const maxOpen = 256
+// How many calls may be open, for agents that report no ends. Past a limit, the busiest session's oldest counts as ended.
+const (
+	maxOpen  = 64 // in one session
+	maxInAll = 512
+)
 
 // Tracker is the calls that have begun and not ended.
 type Tracker struct {
@@ -21,6 +24,7 @@ type Tracker struct {
 
 	mu   sync.Mutex                    // never held while an observer runs
 	open map[*sessions.Session][]*Call // the oldest first
+	total int
 }
 
 // NewTracker returns a tracker that knows no call.
@@ -33,12 +37,31 @@ func (t *Tracker) Observe(observer Observer) { t.observers = append(t.observers,
 
 // add opens a call. The caller holds the lock.
 func (t *Tracker) add(c *Call) *Call {
-	open := t.open[c.Session]
-	if oldest := slices.IndexFunc(open, notHeld); len(open) >= maxOpen && oldest >= 0 {
-		t.end(open[oldest])
+	if len(t.open[c.Session]) >= maxOpen {
+		t.endOldest(c.Session)
+	} else if t.total >= maxInAll {
+		t.endOldest(t.busiest())
 	}
+	t.total++
 	c.tracker, t.open[c.Session] = t, append(t.open[c.Session], c)
 	return c
+}
+
+func (t *Tracker) endOldest(s *sessions.Session) {
+	if oldest := slices.IndexFunc(t.open[s], notHeld); oldest >= 0 {
+		t.end(t.open[s][oldest])
+	}
+}
+
+// busiest passes over sessions with one call, which may well be running.
+func (t *Tracker) busiest() (busiest *sessions.Session) {
+	most := 1
+	for s, open := range t.open {
+		if len(open) > most && notHeld(open[0]) {
+			busiest, most = s, len(open)
+		}
+	}
+	return busiest
 }
 
 func notHeld(c *Call) bool { return c.cards == 0 }
@@ -49,6 +72,7 @@ func (t *Tracker) end(c *Call) <-chan struct{} {
 		return c.observed
 	}
 	c.ended = true
+	t.total--
 	t.open[c.Session] = slices.DeleteFunc(t.open[c.Session], func(other *Call) bool { return other == c })
 	if len(t.open[c.Session]) == 0 {
 		delete(t.open, c.Session)

@@ -99,3 +99,16 @@ func TestAfterComesOnceAndASlowObserverHoldsOnlyItsSession(t *testing.T) {
 		assert.Equal(t, 1, count)
 	}
 }
+
+func TestCallsWhoseEndsNeverComeDoNotPileUp(t *testing.T) {
+	tracker, _ := observed()
+	lone := tracker.Reach(&sessions.Session{}, edit(adapter.PreTool, "/", "a"))
+	for range 50 {
+		s := &sessions.Session{}
+		for range 100 {
+			tracker.Reach(s, edit(adapter.PreTool, "/", "a"))
+		}
+	}
+	assert.LessOrEqual(t, tracker.total, maxInAll)
+	assert.False(t, lone.ended)
+}
