@@ -11,15 +11,14 @@ import (
 	"bezel/e2e/scratch"
 )
 
-// fromFinder returns a home whose shell is bash, with a profile.
-func fromFinder(t *testing.T, profile string) *scratch.Home {
+// fromFinder moves the process to a home whose shell is bash, with a profile.
+func fromFinder(t *testing.T, profile string) {
 	h := scratch.New(t)
 	h.Write("~/.bash_profile", profile)
 	for name, value := range map[string]string{"HOME": h.Dir, "SHELL": "/bin/bash", "TERM": "", "PATH": "/usr/bin:/bin", "KEPT": "mine", "ADDED": ""} {
 		t.Setenv(name, value)
 	}
 	require.NoError(t, os.Unsetenv("ADDED"))
-	return h
 }
 
 func TestAProfilesVariablesAreAdopted(t *testing.T) {

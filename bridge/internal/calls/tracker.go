@@ -22,8 +22,8 @@ type Tracker struct {
 	chores    *bounded.Chores
 	observers []Observer
 
-	mu   sync.Mutex                    // never held while an observer runs
-	open map[*sessions.Session][]*Call // the oldest first
+	mu    sync.Mutex                    // never held while an observer runs
+	open  map[*sessions.Session][]*Call // the oldest first
 	total int
 }
 
