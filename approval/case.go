@@ -5,6 +5,7 @@ import (
 	"bezel/approval/paths"
 	"bezel/approval/rules"
 	"bezel/approval/shell"
+	"bezel/internal/catalogue"
 )
 
 // Case is a call, with what its agent says about it.
@@ -38,15 +39,26 @@ func (p Policy) Decide(c Case) Judgement {
 	}
 	if j.Decision == Ask {
 		j.Offer = p.Offer(c.Call)
+		if p.asksRegardless(c.Call) && (!j.Gate || p.WatchEveryCall) {
+			j.Offer.Always = nil
+		}
 		// A rule in the agent gets past the mode, and past nothing else.
 		j.AgentSaves = !j.Gate && !p.WatchEveryCall && j.Source == ByMode && p.Sound(c.Call, c.Suggested)
 	}
 	return j
 }
 
+// asksRegardless reports whether the agent's own settings would raise the card again, whatever rule Bezel saves.
+func (p Policy) asksRegardless(call Call) bool {
+	agents := p.bare(All)
+	agents.Own = p.Own
+	return agents.Judge(call).Source == ByAgent
+}
+
 // study is what has been learnt about one call, which is weighed many times under variants of its policy.
 type study struct {
 	place    paths.Place
+	programs catalogue.Catalogue
 	scripts  map[lineAt]*shell.Script
 	patterns map[string]shell.Pattern
 }
@@ -56,19 +68,21 @@ type lineAt struct{ text, dir string }
 // forOneCall returns the policy with a memory of the disk and of lines, which its variants share.
 func (p Policy) forOneCall() Policy {
 	if p.study == nil {
-		p.study = &study{place: p.Place, scripts: map[lineAt]*shell.Script{}, patterns: map[string]shell.Pattern{}}
+		p.study = &study{place: p.Place, programs: p.Programs, scripts: map[lineAt]*shell.Script{}, patterns: map[string]shell.Pattern{}}
 		p.study.place.Disk = disk.Remember(p.Place.Disk)
 	}
 	return p
 }
 
 // bare returns a policy for the same place and call that has a mode and nothing else.
-func (p Policy) bare(mode Mode) Policy { return Policy{Place: p.Place, Mode: mode, study: p.study} }
+func (p Policy) bare(mode Mode) Policy {
+	return Policy{Place: p.Place, Programs: p.Programs, Mode: mode, study: p.study}
+}
 
 func (s *study) read(text, dir string) *shell.Script {
 	key := lineAt{text, dir}
 	if s.scripts[key] == nil {
-		s.scripts[key] = shell.Read(text, dir, &s.place)
+		s.scripts[key] = shell.ReadWith(s.programs, text, dir, &s.place)
 	}
 	return s.scripts[key]
 }

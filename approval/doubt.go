@@ -19,6 +19,12 @@ func (l *line) doubt(c *shell.Command, name string) Verdict {
 	if h := l.consult(resembles).stop; h != nil {
 		return ask(h, "be another spelling of a command")
 	}
+	for _, suspect := range c.Suspects {
+		covered := func(m *rules.Matcher) bool { return l.concerns(m) && !m.Everything() && m.Command(suspect) }
+		if h := l.consult(covered).stop; h != nil {
+			return ask(h, "run a command")
+		}
+	}
 	if !c.Rewrites() {
 		return Verdict{}
 	}

@@ -73,7 +73,7 @@ func (j *judge) passesThrough(tool string, effect shell.Effect) Verdict {
 func (j *judge) file(tool string, effect shell.Effect, line ruling) Verdict {
 	p := part{name: j.place.Show(effect.Path.Written), ruling: j.fileRuling(tool, effect)}
 	kind, inTree := Write, j.place.InTree(effect.Path)
-	p.trips = j.pathTrips("it", effect, p.ruling, lifts{len(line.allows) > 0, line.any(isExact)})
+	p.trips = j.pathTrips("it", effect, p.ruling, lifts{any: len(line.allows) > 0, exact: line.any(isExact)})
 	p.ruling.allows = append(p.ruling.allows, line.allows...)
 	switch {
 	case !effect.Kind.Changes():

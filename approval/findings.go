@@ -12,6 +12,7 @@ type Guardrail string
 
 const (
 	GuardLosesWork  Guardrail = "loses-work"
+	GuardDestroys   Guardrail = "destroys"
 	GuardCredential Guardrail = "credential"
 	GuardControl    Guardrail = "control-file"
 	GuardOutside    Guardrail = "outside"
@@ -21,7 +22,32 @@ const (
 	GuardHost       Guardrail = "host" // it only wants a destination confirmed
 )
 
-func (g Guardrail) aboutDestination() bool { return g == GuardRemote || g == GuardHost }
+// gravity orders the guardrails, so that a reason names the worst.
+func (g Guardrail) gravity() int {
+	return 1 + slices.Index([]Guardrail{GuardOutside, GuardOpaque, GuardControl, GuardCredential, GuardRemote, GuardDestroys, GuardLosesWork}, g)
+}
+
+// guardsEveryCall reports whether the setting of that name applies the guardrail to calls that an agent runs unasked.
+func (g Guardrail) guardsEveryCall() bool { return g.gravity() > GuardOpaque.gravity() }
+
+// Risk says how much a wrong allow would cost.
+type Risk string
+
+const (
+	Routine     Risk = "routine"
+	Sensitive   Risk = "sensitive"
+	Destructive Risk = "destructive"
+)
+
+func (g Guardrail) risk() Risk {
+	switch {
+	case g.gravity() >= GuardRemote.gravity():
+		return Destructive
+	case g.gravity() >= GuardOpaque.gravity():
+		return Sensitive
+	}
+	return Routine
+}
 
 // Findings is what a call was seen to touch, whether or not that decided its verdict. Each list is sorted.
 type Findings struct {

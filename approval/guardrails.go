@@ -1,6 +1,9 @@
 package approval
 
 import (
+	"path/filepath"
+	"strings"
+
 	"bezel/approval/paths"
 	"bezel/approval/rules"
 	"bezel/approval/shell"
@@ -12,10 +15,15 @@ type trip struct {
 	reason    string
 	lifted    bool  // by a rule
 	grant     Grant // what would lift it for the run, if anything would
+
+	destination rules.Rule // what would lift it for good, whichever command goes there
 }
 
 // lifts is what the shell rules that matched a command can lift.
-type lifts struct{ any, exact bool }
+type lifts struct {
+	any, exact bool
+	onlyReads  bool // nothing acts where the command looks, so leave to read there is enough
+}
 
 // pathTrips returns the guardrails that an effect on a path trips. A tool may read outside the tree; a command may not.
 func (j *judge) pathTrips(who string, effect shell.Effect, file ruling, command lifts) []trip {
@@ -44,6 +52,11 @@ func (j *judge) pathTrips(who string, effect shell.Effect, file ruling, command 
 		reason := who + " would lose work: it removes " + name + " and all in it"
 		trips = append(trips, trip{guardrail: GuardLosesWork, reason: reason, lifted: command.exact})
 	}
+	outside := !j.place.InTree(target) && !j.place.InTemp(target)
+	if effect.Kind == shell.Removes && j.removesOutside(target) {
+		reason := who + " would lose work: it removes " + name + ", outside the gem's tree"
+		trips = append(trips, trip{guardrail: GuardLosesWork, reason: reason, lifted: command.exact || file.any(isExact)})
+	}
 	if effect.Kind != shell.Looks && paths.Credential(target) || effect.Kind == shell.Searches && j.place.HoldsCredentials(target) {
 		credential := trip{guardrail: GuardCredential, reason: does + ", which holds credentials", lifted: named}
 		if effect.Kind == shell.Reads || effect.Kind == shell.Searches {
@@ -55,31 +68,51 @@ func (j *judge) pathTrips(who string, effect shell.Effect, file ruling, command 
 		lifted := named && changes || command.exact // a rule for reading says nothing of what an unknown program does
 		trips = append(trips, trip{guardrail: GuardControl, reason: does + ", which controls what runs or is permitted later", lifted: lifted})
 	}
-	if (changes || j.call.Kind == Shell) && !j.place.InTree(target) && !j.place.InTemp(target) {
-		if effect.Kind == shell.Names {
-			grant = Grant{naming, resolved}
-		}
-		lifted := command.any || len(file.allows) > 0
-		trips = append(trips, trip{guardrail: GuardOutside, reason: does + ", outside the gem's tree", lifted: lifted, grant: grant})
+	if (changes || j.call.Kind == Shell) && outside {
+		t := trip{guardrail: GuardOutside, reason: does + ", outside the gem's tree", lifted: command.any || len(file.allows) > 0, grant: grant}
+		trips = append(trips, j.outside(t, effect, command)...)
 	}
 	return trips
 }
 
-// effectTrips returns the guardrails that a command's effect on something other than a path trips.
-func (j *judge) effectTrips(who string, effect shell.Effect, command lifts) []trip {
-	t := trip{guardrail: GuardOpaque, reason: who + " " + effect.Text, lifted: command.exact}
-	switch effect.Kind {
-	case shell.Contacts:
-		j.found.Hosts = append(j.found.Hosts, effect.Text)
-		if j.onEgressList(effect.Text) {
-			return nil
+// removesOutside looks at where the name itself is: removing a link leaves its target alone.
+func (j *judge) removesOutside(target paths.Path) bool {
+	folder := j.place.LocateLiteral("", filepath.Dir(target.Written))
+	return !j.place.InTree(folder) && !j.place.InTemp(folder)
+}
+
+// outside completes the trip of a path outside the tree. Leave to read a folder is no leave to run programs on it.
+func (j *judge) outside(t trip, effect shell.Effect, command lifts) []trip {
+	switch {
+	case effect.Kind == shell.Names:
+		writable := j.fileRuling("", shell.Effect{Kind: shell.Writes, Path: effect.Path})
+		t.grant.kind, t.lifted = naming, command.any || len(writable.allows) > 0
+	case effect.Kind.Changes() || effect.Kind == shell.Looks && !command.onlyReads:
+	case j.place.InLibrary(effect.Path) && (j.Mode == FullAuto || j.readOnlyShell()):
+		return nil
+	default:
+		readable := j.fileRuling("", effect).allows
+		j.noteUse(readable...)
+		t.lifted = t.lifted || len(readable) > 0
+		if folder := j.place.FolderAround(effect.Path); folder != "" && !strings.ContainsAny(folder, `*?[{\`) {
+			t.destination = rules.Rule{Tool: string(Read), Match: j.place.Show(folder) + "/**"}
 		}
-		t = trip{GuardHost, who + " contacts " + quote(effect.Text), command.any, Grant{contacting, effect.Text}}
+	}
+	return []trip{t}
+}
+
+// effectTrip returns the guardrail that a command's effect on something other than a path or a host trips.
+func effectTrip(who string, effect shell.Effect, allows ruling, command lifts) trip {
+	t := trip{guardrail: GuardOpaque, reason: who + " " + effect.Text, lifted: command.exact}
+	named := command.exact || allows.any(func(m *rules.Matcher) bool { return m.Spells(effect.Subcommand) })
+	switch effect.Kind {
 	case shell.Remote:
-		t.guardrail, t.lifted = GuardRemote, command.any
+		t.guardrail, t.lifted = GuardRemote, named
 		if effect.Grant != "" {
 			t.grant = Grant{changingService, effect.Grant}
 		}
+	case shell.Destroys:
+		t.guardrail, t.lifted = GuardDestroys, named
 	case shell.LosesWork:
 		t.guardrail, t.reason = GuardLosesWork, who+" would lose work: it "+effect.Text
 	case shell.ReadsSecret:
@@ -87,5 +120,5 @@ func (j *judge) effectTrips(who string, effect shell.Effect, command lifts) []tr
 	case shell.Controls:
 		t.guardrail = GuardControl
 	}
-	return []trip{t}
+	return t
 }

@@ -19,7 +19,10 @@ type judge struct {
 	parts    []Verdict
 	tooLarge string
 	found    Findings
+	worst    trip
 	used     []rules.Rule
+	mayHarm  bool // what is known only at run time could make it a guarded call
+	sweeps   bool // it removes all of home, the root or a tree
 
 	// What would settle the parts that ask, and what would deny them.
 	always, never []rules.Rule
@@ -30,8 +33,9 @@ type judge struct {
 type scope int
 
 const (
-	asRequest scope = iota // all of it
-	atGate                 // only plan mode, and deny and ask rules
+	asRequest     scope = iota // all of it
+	atGate                     // only plan mode, and deny and ask rules
+	atGuardedGate              // and the guardrails that guard every call
 )
 
 func (p Policy) weigh(call Call, scope scope) *judge {
@@ -54,6 +58,7 @@ func (p Policy) weigh(call Call, scope scope) *judge {
 	}
 	if call.Unclear != "" {
 		j.add(Verdict{Decision: Ask, Source: ByFault, Reason: call.Unclear})
+		j.noteWorst(trip{guardrail: GuardOpaque, reason: call.Unclear})
 	}
 	return j
 }
@@ -62,8 +67,16 @@ func (p Policy) weigh(call Call, scope scope) *judge {
 func (j *judge) add(v Verdict) {
 	ruled := slices.Contains([]Source{ByAdministrator, ByProject, ByUser, ByAgent}, v.Source)
 	refuses := ruled && v.Decision != Allow || v.Source == ByMode && v.Decision == Deny
-	if v.Decision != Pass && (j.scope == asRequest || refuses) {
+	guards := j.scope == atGuardedGate && v.Decision == Ask && v.Guardrail.guardsEveryCall()
+	if v.Decision != Pass && (j.scope == asRequest || refuses || guards) {
 		j.parts = append(j.parts, v)
+	}
+}
+
+// noteWorst keeps the gravest finding; of two alike, one that no rule has lifted.
+func (j *judge) noteWorst(t trip) {
+	if t.guardrail.gravity() > j.worst.guardrail.gravity() || t.guardrail == j.worst.guardrail && j.worst.lifted && !t.lifted {
+		j.worst = t
 	}
 }
 
@@ -79,60 +92,12 @@ func (j *judge) verdict() Verdict {
 	}
 	verdict.Found, verdict.Used = j.found.sorted(), j.used
 	verdict.Guarded, verdict.LosesWork = j.guarded(), j.found.Trips(GuardLosesWork)
+	verdict.Risk, verdict.worst = j.worst.guardrail.risk(), j.worst.reason
 	return verdict
 }
 
 func (j *judge) guarded() bool {
-	return slices.ContainsFunc(j.found.Guardrails, func(g Guardrail) bool { return !g.aboutDestination() })
-}
-
-// hit is a rule that matched.
-type hit struct {
-	*rules.Matcher
-	tier *Tier
-}
-
-// ruling is what the rules say of one part. Any allow before the first deny or ask may lift a guardrail.
-type ruling struct {
-	stop   *hit // the first rule to match, if it denies or asks
-	allows []hit
-}
-
-func (j *judge) consult(matches func(*rules.Matcher) bool) ruling {
-	var r ruling
-	for i := range j.Tiers {
-		for _, m := range j.Tiers[i].Rules {
-			switch {
-			case !matches(m):
-			case m.Action == rules.Allow:
-				r.allows = append(r.allows, hit{m, &j.Tiers[i]})
-			case len(r.allows) == 0:
-				return ruling{stop: &hit{m, &j.Tiers[i]}}
-			default:
-				return r
-			}
-		}
-	}
-	return r
-}
-
-func (r ruling) any(test func(*rules.Matcher) bool) bool {
-	return slices.ContainsFunc(r.allows, func(h hit) bool { return test(h.Matcher) })
-}
-
-func isExact(m *rules.Matcher) bool { return m.Exact }
-
-// byRule returns the verdict of a rule on a part.
-func (j *judge) byRule(h hit, part string) Verdict {
-	if h.tier.Source == ByUser && !slices.Contains(j.used, h.Meaning()) {
-		j.used = append(j.used, h.Meaning())
-	}
-	return Verdict{Decision: Decision(h.Action), Source: h.tier.Source, Part: part, Reason: h.String() + " covers " + quote(part)}
-}
-
-func (h hit) String() string {
-	whose := map[Source]string{ByAdministrator: "the administrator's", ByProject: "the project's", ByUser: "your", ByAgent: "the agent's own"}
-	return fmt.Sprintf("%s %s rule %s", whose[h.tier.Source], h.Action, quote(h.Match))
+	return slices.ContainsFunc(j.found.Guardrails, func(g Guardrail) bool { return g != GuardHost })
 }
 
 // part is one thing to be approved, once no deny or ask rule has caught it.
@@ -166,11 +131,12 @@ func (j *judge) judgePart(p part) Verdict {
 	}
 	for _, t := range p.trips {
 		j.found.Guardrails = append(j.found.Guardrails, t.guardrail)
+		j.noteWorst(t)
 		if t.lifted || j.Mode == All || j.granted(t.grant) {
 			continue
 		}
 		withdrawn := Verdict{Decision: Ask, Source: ByGuardrail, Guardrail: t.guardrail, Part: p.name, Reason: t.reason}
-		if withdrawn.outweighs(verdict) && (verdict.Decision == Allow || !t.guardrail.aboutDestination()) {
+		if withdrawn.outweighs(verdict) && (verdict.Decision == Allow || t.guardrail != GuardHost) {
 			verdict = withdrawn
 		}
 	}
@@ -209,13 +175,18 @@ func (j *judge) tool() {
 	}
 }
 
-// remedy notes the rule and the grants that would settle a part that asks.
+// remedy notes the rule and the grants that would settle a part that asks. Where only its destinations
+// stand in the way, rules for those settle it, and the next command that goes there too.
 func (j *judge) remedy(verdict Verdict, p part, rule rules.Rule) {
 	if verdict.Decision != Ask {
 		return
 	}
-	if rule.Match != "" {
+	if destinations := p.destinations(); len(destinations) > 0 {
+		j.always = append(j.always, destinations...)
+	} else if rule.Match != "" {
 		j.always = append(j.always, rule)
+	}
+	if rule.Match != "" {
 		rule.Exact = rule.Exact && rule.Tool != string(Shell)
 		j.never = append(j.never, rule)
 	}
@@ -227,4 +198,22 @@ func (j *judge) remedy(verdict Verdict, p part, rule rules.Rule) {
 			j.grants = append(j.grants, t.grant)
 		}
 	}
+}
+
+// destinations returns the rules for destinations that would settle a part, if any would.
+func (p part) destinations() (list []rules.Rule) {
+	approved := p.approved || len(p.ruling.allows) > 0
+	for _, t := range p.trips {
+		if t.lifted {
+			continue
+		}
+		if t.destination.Match == "" {
+			return nil
+		}
+		list, approved = append(list, t.destination), approved || t.destination.Tool == rules.Comment
+	}
+	if !approved {
+		return nil
+	}
+	return list
 }

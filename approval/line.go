@@ -17,6 +17,8 @@ type line struct {
 	script  *shell.Script
 	whole   shell.Pattern
 	rulings map[*shell.Command]ruling
+
+	actsOutside bool // some command does more than read, in a folder outside the tree and temp
 }
 
 // fullLine spells out the cd that an agent has made, so that no rule for the tree covers the same words elsewhere.
@@ -42,6 +44,8 @@ func (j *judge) line() {
 		if len(l.rulings[c].allows) > 0 {
 			l.noteOutranked(c, outranked)
 		}
+		inside := l.place.InTree(c.Dir) || l.place.InTemp(c.Dir)
+		l.actsOutside = l.actsOutside || !inside && c.Class == shell.Acting && !c.Leaves
 	}
 	decided := false
 	for _, c := range l.script.Commands {
@@ -84,7 +88,7 @@ func (l *line) command(c *shell.Command) bool {
 	start, end := max(c.Span.Start-l.skipped, 0), max(c.Span.End-l.skipped, 0)
 	p := part{name: cmp.Or(c.Source, l.text[c.Span.Start:c.Span.End]), ruling: l.rulings[c]}
 	add := func(v Verdict) {
-		v.Span = shell.Span{Start: start, End: end}
+		v.Span, v.Entry = shell.Span{Start: start, End: end}, c.Entry
 		l.add(v)
 	}
 	for via := c.Via; via != nil && p.ruling.stop == nil; via = via.Via {
@@ -94,13 +98,16 @@ func (l *line) command(c *shell.Command) bool {
 	// An exact rule for less than the line holds only where its words fix all that happens, and only in the tree.
 	fixed := c.Source != "" && l.place.InTree(c.Dir)
 	lift := lifts{any: len(p.ruling.allows) > 0, exact: wholeLine.any(isExact) || fixed && p.ruling.any(isExact)}
+	lift.onlyReads = c.Class == shell.ReadOnly || c.Leaves && !l.actsOutside
 	if p.ruling.stop == nil && !lift.exact {
 		add(l.doubt(c, p.name))
 	}
 	for _, effect := range c.Effects {
 		switch {
+		case effect.Kind == shell.Contacts:
+			add(l.contact(c, &p, effect.Text))
 		case !effect.Kind.OnPath():
-			p.trips = append(p.trips, l.effectTrips(quote(p.name), effect, lift)...)
+			p.trips = append(p.trips, effectTrip(quote(p.name), effect, p.ruling, lift))
 		case effect.Redirect && effect.Kind.Changes():
 			add(l.file("", effect, wholeLine))
 		default:
@@ -117,6 +124,7 @@ func (l *line) command(c *shell.Command) bool {
 			p.trips = append(p.trips, l.pathTrips(quote(p.name), effect, file, lift)...)
 		}
 	}
+	l.sweeps, l.mayHarm = l.sweeps || c.Sweeps, l.mayHarm || c.MayHarm
 	if l.place.Tree == "" {
 		p.trips = append(p.trips, trip{
 			guardrail: GuardNoProject, reason: "the session began in a folder that is not a project",
@@ -124,6 +132,7 @@ func (l *line) command(c *shell.Command) bool {
 		})
 	}
 	l.byMode(c, &p)
+	add(l.comment(c, &p))
 	neutral := (c.Class == shell.Structure || c.Class == shell.Cd) && p.ruling.stop == nil && len(p.ruling.allows) == 0
 	p.approved = p.approved || neutral
 	verdict := l.judgePart(p)
@@ -135,17 +144,16 @@ func (l *line) command(c *shell.Command) bool {
 	return true
 }
 
-func (l *line) readOnlyShell() bool {
-	return l.Mode == InGem && l.ReadOnlyShell && l.call.Declared != "acceptEdits"
+func (j *judge) readOnlyShell() bool {
+	return j.Mode == InGem && j.ReadOnlyShell && j.call.Declared != "acceptEdits"
 }
 
 // byMode says whether the mode approves a command, and as what.
 func (l *line) byMode(c *shell.Command, p *part) {
-	root := outermost(c)
-	p.why, p.grant = quote(p.name), Grant{running, cmp.Or(root.Stem, root.Source, l.text)}
+	p.why, p.grant = quote(p.name), Grant{running, cmp.Or(outermostActing(c).Stem, outermost(c).Source, l.text)}
 	switch {
 	case l.Mode != InGem && l.Mode != FullAuto:
-	case l.script.Plain && l.answersWorker(c):
+	case l.script.Plain && c.Via == nil && l.answersWorker(c):
 		p.approved, p.why, p.trips = true, "a lead's answer to its worker", nil
 	case l.script.Plain && l.Worker && len(c.Words) > 0 && slices.Contains(Reports(), c.Words[0].Text):
 		p.approved, p.why, p.trips = true, "a worker's report", nil
@@ -153,10 +161,14 @@ func (l *line) byMode(c *shell.Command, p *part) {
 		p.approved, p.why = true, "commands that trip no guardrail"
 	case l.readOnlyShell() && (c.Class == shell.ReadOnly || c.Class == shell.SafeGit):
 		p.approved, p.why = true, "commands that only read, and safe git"
+	case l.readOnlyShell() && c.Class == shell.Harmless:
+		p.approved, p.why = true, "a new folder or branch, and a plain fetch"
+	case l.readOnlyShell() && c.Leaves && !l.actsOutside:
+		p.approved, p.why = true, "commands that only read, and safe git"
 	case c.Class != shell.SafeGit:
 	case l.call.Declared == "acceptEdits":
 		p.why = "git while the agent accepts only edits"
-	case !l.script.Plain:
+	case !l.script.Plain || c.Via != nil:
 		p.why = "git unless it is one plain invocation"
 	default:
 		p.approved, p.why = true, "safe git"
@@ -170,16 +182,27 @@ func outermost(c *shell.Command) *shell.Command {
 	return c
 }
 
+// outermostActing passes over the wrappers that add no power to a command.
+func outermostActing(c *shell.Command) *shell.Command {
+	acting := c
+	for ; c != nil; c = c.Via {
+		if c.Class != shell.Structure {
+			acting = c
+		}
+	}
+	return acting
+}
+
 // commandRule returns the rule that "always" would save for a command. One that a wrapper starts needs the wrapper's.
 func (l *line) commandRule(c *shell.Command, trips []trip) rules.Rule {
-	root := outermost(c)
+	root := outermostActing(c)
 	// "git -C FOLDER log" names its outside folder in the stem, so the rule reaches no further than the call did.
 	inStem := func(t trip) bool {
 		return t.guardrail == GuardOutside && t.grant == Grant{reading, l.place.Show(c.Dir.Real)} && strings.Contains(root.Stem, " -C ")
 	}
-	guarded := slices.ContainsFunc(trips, func(t trip) bool { return !t.lifted && !t.guardrail.aboutDestination() && !inStem(t) })
-	stem, exact := rules.Rule{Tool: string(Shell), Match: root.Stem}, rules.Rule{Tool: string(Shell), Match: root.Source, Exact: true}
-	if root.Stem != "" && !guarded && !c.Has(shell.Contacts) && (c == root || !slices.Contains(l.always, exact)) {
+	guarded := slices.ContainsFunc(trips, func(t trip) bool { return !t.lifted && !inStem(t) })
+	stem, exact := rules.Rule{Tool: string(Shell), Match: root.Stem}, rules.Rule{Tool: string(Shell), Match: outermost(c).Source, Exact: true}
+	if root.Stem != "" && !guarded && !c.Has(shell.Contacts) && (c.Via == nil || !slices.Contains(l.always, exact)) {
 		return stem
 	}
 	if c != root { // the wrapper alone seemed harmless

@@ -32,7 +32,7 @@ func (p Policy) Offer(call Call) Offer {
 	}
 	for _, proposed := range candidates {
 		list := withAction(rules.Allow, proposed)
-		if len(list) > 0 && gets(p.WithUserRules(list...), asRequest) == Allow {
+		if len(list) > 0 && !j.sweeps && gets(p.WithUserRules(list...), asRequest) == Allow {
 			offer.Always = list
 			break
 		}
@@ -70,33 +70,4 @@ func withAction(action rules.Action, proposed []rules.Rule) []rules.Rule {
 		}
 	}
 	return list
-}
-
-// Sound reports whether rules that an agent suggests for a call may go back to it. What they cover never reaches
-// the guardrails again, so each must be one that no further argument could turn into a guarded call.
-func (p Policy) Sound(call Call, suggested []rules.Rule) bool {
-	bare := p.bare(FullAuto)
-	bare.WebReads = true
-	if len(suggested) == 0 || bare.weigh(call, asRequest).guarded() {
-		return false
-	}
-	return !slices.ContainsFunc(suggested, func(rule rules.Rule) bool {
-		probe := Call{Kind: Kind(rule.Kind()), Dir: p.Place.Tree, Text: rule.Match}
-		switch probe.Kind {
-		case Shell:
-			if stem, open := strings.CutSuffix(rule.Match, " *"); open && strings.Contains(stem, " ") {
-				probe.Text = stem + " $ANYTHING"
-			}
-		case Fetch:
-			probe.Text = strings.Replace(strings.TrimSuffix(rule.Match, "*"), "*", "https", 1)
-		case Search:
-			return false
-		default:
-			return call.Kind != MCP || rule.Tool != call.Tool
-		}
-		if strings.Contains(probe.Text, "*") || secrets.Likely(rule.Match) {
-			return true
-		}
-		return bare.weigh(probe, asRequest).verdict().Decision != Allow
-	})
 }

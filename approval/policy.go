@@ -5,21 +5,25 @@ import (
 
 	"bezel/approval/paths"
 	"bezel/approval/rules"
+	"bezel/approval/shell"
+	"bezel/internal/catalogue"
 )
 
 // Policy is all that holds for one shard at one moment.
 type Policy struct {
-	Place   paths.Place
-	Mode    Mode
-	Caps    []Mode // modes that must approve too, since the file that set Mode is not trusted
-	Tiers   []Tier
-	Own     []rules.Rule // the agent's own ask and deny settings
-	Fault   string       // why nothing may be approved automatically
-	Suspect string       // why no command may be
+	Place    paths.Place
+	Programs catalogue.Catalogue
+	Mode     Mode
+	Caps     []Mode // modes that must approve too, since the file that set Mode is not trusted
+	Tiers    []Tier
+	Own      []rules.Rule // the agent's own ask and deny settings
+	Fault    string       // why nothing may be approved automatically
+	Suspect  string       // why no command may be
 
 	Paused         bool
 	ReadOnlyShell  bool
 	WatchEveryCall bool
+	GuardEveryCall bool
 	WebReads       bool
 	Egress         []string
 
@@ -49,11 +53,10 @@ func (p Policy) Judge(call Call) Verdict {
 			verdict = other
 		}
 	}
-	found := verdict.Found
 	withdraw := func(source Source, reason string) {
 		if verdict.Decision == Allow || verdict.Decision == Ask && verdict.Source == ByMode && source != ByPause {
-			verdict = Verdict{Decision: Ask, Source: source, Reason: reason, Guarded: verdict.Guarded, LosesWork: verdict.LosesWork}
-			verdict.Found = found
+			verdict.Decision, verdict.Source, verdict.Reason = Ask, source, reason
+			verdict.Part, verdict.Span, verdict.Entry, verdict.Used = "", shell.Span{}, "", nil
 		}
 	}
 	if p.Fault != "" {
@@ -71,7 +74,7 @@ func (p Policy) Judge(call Call) Verdict {
 		own := agents.weigh(call, atGate).verdict()
 		switch own.Decision {
 		case Deny:
-			return Verdict{Decision: Pass, Source: ByAgent, Reason: own.Reason, Part: own.Part, Span: own.Span, Found: found}
+			return Verdict{Decision: Pass, Source: ByAgent, Reason: own.Reason, Part: own.Part, Span: own.Span, Found: verdict.Found, Risk: verdict.Risk}
 		case Ask:
 			withdraw(ByAgent, own.Reason)
 		}
@@ -79,7 +82,7 @@ func (p Policy) Judge(call Call) Verdict {
 	if p.Paused {
 		withdraw(ByPause, pausedReason)
 	}
-	return verdict
+	return verdict.namingWorst()
 }
 
 const pausedReason = "auto-approvals are paused"
@@ -90,20 +93,26 @@ func (p Policy) Gate(call Call) Verdict {
 	if p.WatchEveryCall && !quiet {
 		verdict := p.Judge(call)
 		if verdict.Decision == Allow {
-			return Verdict{Found: verdict.Found}
+			return verdict.undecided()
 		}
 		return verdict
 	}
-	verdict := p.weigh(call, atGate).verdict()
-	restricted := p.Mode == Plan || p.Paused || slices.ContainsFunc(p.Tiers, Tier.restricts)
+	scope := atGate
+	if p.guardsEveryCall() {
+		scope = atGuardedGate
+	}
+	verdict := p.weigh(call, scope).verdict()
+	restricted := p.Mode == Plan || p.Paused || scope == atGuardedGate || slices.ContainsFunc(p.Tiers, Tier.restricts)
 	switch {
 	case !restricted || verdict.Decision == Ask && call.Kind.ForUser():
-		return Verdict{Found: verdict.Found}
+		return verdict.undecided()
 	case verdict.Decision == Pass && p.Paused && !quiet && !call.Kind.reads():
 		verdict.Decision, verdict.Source, verdict.Reason = Ask, ByPause, pausedReason
 	}
-	return verdict
+	return verdict.namingWorst()
 }
+
+func (p Policy) guardsEveryCall() bool { return p.GuardEveryCall && p.Mode != All }
 
 func (t Tier) restricts() bool {
 	return slices.ContainsFunc(t.Rules, func(m *rules.Matcher) bool { return m.Action != rules.Allow })

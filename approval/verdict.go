@@ -46,6 +46,21 @@ type Verdict struct {
 	LosesWork bool         // that guardrail is the one against losing work
 	Used      []rules.Rule // the user's rules that had a say
 	Found     Findings
+	Risk      Risk   // of the worst finding, whether or not that decided
+	Entry     string // the catalogue's entry for the command that decided, if it has one
+
+	worst string // what that finding is
+}
+
+// undecided keeps only what was found.
+func (v Verdict) undecided() Verdict { return Verdict{Found: v.Found, Risk: v.Risk} }
+
+// namingWorst completes the reason of a card that something else raised.
+func (v Verdict) namingWorst() Verdict {
+	if v.Decision == Ask && v.Risk != Routine && !strings.Contains(v.Reason, v.worst) {
+		v.Reason += "; and " + v.worst
+	}
+	return v
 }
 
 // outweighs reports whether a part's verdict should stand for the call in place of another's. The cause that is
@@ -53,17 +68,14 @@ type Verdict struct {
 func (v Verdict) outweighs(other Verdict) bool { return v.weight() > other.weight() }
 
 func (v Verdict) weight() int {
-	weight := map[Decision]int{Allow: 10, Ask: 20, Deny: 30}[v.Decision]
+	weight := map[Decision]int{Allow: 100, Ask: 200, Deny: 300}[v.Decision]
 	switch v.Source {
 	case ByAdministrator:
-		return weight + 4
+		return weight + 30
 	case ByProject, ByUser:
-		return weight + 3
+		return weight + 20
 	case ByGuardrail:
-		if v.Guardrail == GuardLosesWork {
-			return weight + 2
-		}
-		return weight + 1
+		return weight + 1 + v.Guardrail.gravity()
 	}
 	return weight
 }

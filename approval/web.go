@@ -30,7 +30,9 @@ func (j *judge) fetch() {
 	text := j.call.Text
 	address, ok := rules.ParseAddress(text)
 	p := part{name: text, grant: Grant{fetching, address.Host}, why: "fetching from " + quote(address.Host)}
-	p.ruling = j.consult(func(m *rules.Matcher) bool { return m.Concerns(string(Fetch), j.call.Tool) && m.URL(text) })
+	p.ruling = j.consult(func(m *rules.Matcher) bool {
+		return m.Concerns(string(Fetch), j.call.Tool) && m.URL(text) || ok && m.Kind() == rules.Host && m.Destination(address.Host)
+	})
 	switch {
 	case !ok || address.Scheme != "http" && address.Scheme != "https":
 		reason := quote(text) + " is not a web address that Bezel can read"
@@ -43,7 +45,11 @@ func (j *judge) fetch() {
 	if ok {
 		j.found.Hosts = append(j.found.Hosts, address.Host)
 	}
-	j.web(p, rules.Rule{Tool: string(Fetch), Match: text, Exact: true})
+	rule := rules.Rule{Tool: string(Fetch), Match: text, Exact: true}
+	j.web(p, rule)
+	if at := slices.Index(j.always, rule); at >= 0 && j.Mode == FullAuto && len(p.trips) == 0 && !private(address.Host) && address.Port == "" {
+		j.always[at] = rules.Rule{Tool: string(Fetch), Match: address.Scheme + "://" + address.Host + "/*"}
+	}
 }
 
 func (j *judge) search() {
@@ -65,7 +71,11 @@ func (j *judge) web(p part, rule rules.Rule) {
 		text, _ := url.PathUnescape(escape)
 		return text
 	})
-	if p.ruling.stop == nil && (secrets.Certain(p.name) || secrets.Certain(unescaped)) {
+	holdsSecret := secrets.Certain
+	if j.call.Kind == Search {
+		holdsSecret = secrets.Real
+	}
+	if p.ruling.stop == nil && (holdsSecret(p.name) || holdsSecret(unescaped)) {
 		const leaks = "it would send a password or a token to the web"
 		p.trips = append(p.trips, trip{guardrail: GuardCredential, reason: leaks, lifted: p.ruling.any(isExact)})
 		if (j.Mode == InGem || j.Mode == FullAuto) && !p.ruling.any(isExact) {

@@ -18,7 +18,7 @@ var controlNames = []string{
 	".claude/settings*.json", ".claude/hooks", ".claude/agents", ".claude/commands", ".claude/skills", ".claude/plugins", ".claude.json",
 	".agents/skills", ".agents/plugins",
 	".codex", ".opencode", "opencode.json", "opencode.jsonc", ".config/opencode", ".config/goose", ".kimi", ".kimi-code",
-	".copilot", ".github/hooks", ".github/copilot", ".github/extensions",
+	".copilot", ".github/hooks", ".github/copilot", ".github/extensions", ".github/mcp.json", ".gemini", ".qwen", ".cursor",
 	".husky", "lefthook.y*ml", ".lefthook.y*ml", "lefthook.toml", "lefthook.json", "lefthook-local.*", ".lefthook-local.*", ".lefthook",
 	".pre-commit-config.y*ml", ".envrc", ".vscode/tasks.json", ".vscode/mcp.json",
 }

@@ -12,25 +12,35 @@ import (
 
 var (
 	credentialFiles = []string{
-		".env", ".env.*", ".env~", "*.env", ".dev.vars", "id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", "ssh_host_*_key",
+		".env", ".env.*", ".env-*", ".env_*", ".env~", "*.env", ".dev.vars*", ".flaskenv", "id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", "ssh_host_*_key",
 		"*.pem", "*.key", "*.p8", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.keychain-db",
 		".netrc", "_netrc", ".npmrc", ".pypirc", ".git-credentials", ".pgpass", ".my.cnf", ".htpasswd", ".vault-token", ".s3cfg", ".boto",
 		"credentials.json", ".credentials.json", "credentials.toml", "credentials.tfrc.json", "service-account*.json", "client_secret*.json",
+		".terraformrc", "*.tfstate", "*.tfstate.backup", ".databrickscfg", ".sentryclirc", ".mylogin.cnf", ".pg_service.conf", "kubeconfig",
+		"*.kubeconfig", ".dockercfg", ".rediscli_auth", ".authinfo", "rclone.conf", ".vault_pass*", ".secrets", ".secrets.toml", "oauth_creds.json",
+		"serviceaccount*.json", "service_account*.json", "*-firebase-adminsdk-*.json", "application_default_credentials.json", ".hf_token",
 	}
 	// credentialPlaces are folders of credentials, and files known by their folder.
 	credentialPlaces = []string{
 		".ssh", ".aws", ".gnupg", ".kube", ".azure", ".password-store", ".config/gcloud", ".config/gh", ".config/op", "library/keychains",
 		".config/hub", ".config/github-copilot", "git/credentials", ".docker/config.json", ".cargo/credentials", ".gem/credentials", ".codex/auth.json", "opencode/auth.json", "goose/secrets.yaml",
 		".kimi/credentials", ".kimi-code/credentials", ".copilot/config.json", ".claude.json", "etc/shadow", "etc/master.passwd",
+		".streamlit/secrets.toml", ".config/sops", "sops/age", ".config/age", ".config/doctl", ".config/hcloud", ".config/scw", ".config/linode-cli",
+		".config/glab-cli", ".config/stripe", ".config/rclone", ".config/configstore", ".config/netlify", ".config/ngrok", ".config/argocd",
+		".config/infisical", ".config/pypoetry", "pypoetry/auth.toml", "containers/auth.json", "composer/auth.json", ".composer/auth.json",
+		"helm/registry", ".oci", ".doppler", ".kaggle", ".snowflake", ".snowsql", ".cloudflared", ".fly/config.yml", ".netlify/config.json",
+		"com.vercel.cli", ".vercel/auth.json", ".wrangler/config", ".railway/config.json", ".supabase/access-token", ".expo/state.json",
+		".circleci/cli.yml", ".dbt/profiles.yml", ".m2/settings.xml", ".gradle/gradle.properties", ".mc/config.json", ".hex/hex.config",
+		"huggingface/token", "huggingface/stored_tokens", ".huggingface/token", "nuget/nuget.config", ".appstoreconnect", ".gemini/.env",
 	}
-	publicSuffixes = []string{".example", ".sample", ".template", ".pub"}
+	publicSuffixes = []string{".example", ".sample", ".template", ".pub", "-example", "-sample", "-template", "_example", "_sample", "_template"}
 )
 
 // Credential reports whether a path is a credential, or a folder of them.
 func Credential(target Path) bool {
 	return slices.ContainsFunc(target.Forms(), func(form string) bool {
 		name := Fold(path.Base(form))
-		if slices.Contains(publicSuffixes, path.Ext(name)) {
+		if slices.ContainsFunc(publicSuffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) }) {
 			return false
 		}
 		return hasRun(form, credentialPlaces) || strings.HasPrefix(form, "/proc/") && name == "environ" ||

@@ -110,9 +110,14 @@ func (p *Place) Disposable(path Path) bool {
 	}
 	return p.every(path, func(form string) bool {
 		relative, ok := p.Relative(p.Tree, form)
-		return ok && slices.ContainsFunc(strings.Split(relative, "/"), func(name string) bool {
-			return slices.Contains(regenerable, name) || strings.HasSuffix(name, ".egg-info")
-		})
+		return ok && Regenerable(relative)
+	})
+}
+
+// Regenerable reports whether a path leads through a folder of build output.
+func Regenerable(path string) bool {
+	return slices.ContainsFunc(strings.Split(path, "/"), func(name string) bool {
+		return slices.Contains(regenerable, name) || strings.HasSuffix(name, ".egg-info")
 	})
 }
 

@@ -19,14 +19,29 @@ func (m *Matcher) File(place *paths.Place, target paths.Path) bool {
 				return pattern == name
 			}
 			// A name such as app/[id] is more likely meant as it stands than as a set of letters.
-			return disk.Within(pattern, name) || pattern == "." ||
-				doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(strings.TrimSuffix(pattern, "/")+"/**", name)
+			return disk.Within(pattern, name) || pattern == "." || globCovers(pattern, name) || globCovers(literalBrackets.Replace(pattern), name)
 		})
 	}
 	if m.Action != Allow {
 		return m.Everything() || slices.ContainsFunc(target.Forms(), covered)
 	}
 	return target.Err == nil && covered(target.Written) && covered(target.Real)
+}
+
+var literalBrackets = strings.NewReplacer("[", `\[`, "]", `\]`)
+
+func globCovers(pattern, name string) bool {
+	return doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(strings.TrimSuffix(pattern, "/")+"/**", name)
+}
+
+// filePattern returns the rule's text with "~" for the other ways to write home.
+func (m *Matcher) filePattern() string {
+	for _, home := range []string{"$HOME", "${HOME}"} {
+		if rest, ok := strings.CutPrefix(m.Match, home); ok && (rest == "" || rest[0] == '/') {
+			return "~" + rest
+		}
+	}
+	return m.Match
 }
 
 // Inside reports whether a deny or ask rule singles out something within a folder.
@@ -39,7 +54,7 @@ func (m *Matcher) Inside(place *paths.Place, folder paths.Path) bool {
 // SinglesOut reports whether a rule that covers a guarded file names it, or names the guarded folder that it is in.
 // A rule for docs covers docs/.env, and does not name it.
 func (m *Matcher) SinglesOut(place *paths.Place, target paths.Path) bool {
-	own := place.Locate(place.Tree, m.Match)
+	own := place.Locate(place.Tree, m.filePattern())
 	return m.Exact || m.namesFile() &&
 		(doublestar.MatchUnvalidated(path.Base(m.Match), path.Base(target.Written)) || paths.Credential(own) || place.Control(own))
 }
@@ -72,7 +87,7 @@ func (m *Matcher) anchored(place *paths.Place, form string, test func(pattern, n
 		}
 		return try(pattern, form) || from(disk.Real(place.Disk, dir), rest)
 	}
-	switch pattern := m.Match; {
+	switch pattern := m.filePattern(); {
 	case pattern == "~" || strings.HasPrefix(pattern, "~/"):
 		return from(place.Home, "."+pattern[1:]) || through(place.Home+pattern[1:])
 	case path.IsAbs(pattern):

@@ -1,11 +1,13 @@
 package rules
 
 import (
+	"path"
 	"slices"
 	"strings"
 
 	"bezel/approval/paths"
 	"bezel/approval/shell"
+	"bezel/internal/wildcard"
 )
 
 // Matcher is a rule, ready to be tried. An allow rule matches narrowly; a deny or ask rule, widely.
@@ -23,6 +25,9 @@ func Compile(list ...Rule) []*Matcher {
 		if m.kind == "" || m.kind == "*" || m.kind == "shell" {
 			m.pattern = shell.Spell(rule.Match)
 		}
+		if stem, ok := rule.colonStem(); ok && rule.Action != Allow {
+			m.pattern.Wide = append(m.pattern.Wide, shell.Spell(stem).Wide...)
+		}
 		matchers[i] = m
 	}
 	return matchers
@@ -35,7 +40,7 @@ func (m *Matcher) Concerns(kind, tool string) bool {
 
 // Names reports whether the rule picks a tool out by its name.
 func (m *Matcher) Names(tool string) bool {
-	return m.kind == "" && tool != "" && wildcard(strings.ToLower(m.Tool), strings.ToLower(tool))
+	return m.kind == "" && tool != "" && wildcard.Match(strings.ToLower(m.Tool), strings.ToLower(tool))
 }
 
 // Everything reports whether the pattern is a bare wildcard.
@@ -47,7 +52,13 @@ func (m *Matcher) Text(text string) bool {
 	if m.Action != Allow {
 		pattern, text = paths.Fold(pattern), paths.Fold(text)
 	}
-	return pattern == text || !m.Exact && wildcard(pattern, text)
+	return pattern == text || !m.Exact && wildcard.Match(pattern, text)
+}
+
+// Destination matches a host or a repository, in any letter case.
+func (m *Matcher) Destination(name string) bool {
+	pattern := strings.ToLower(strings.TrimSpace(m.Match))
+	return pattern == name || !m.Exact && wildcard.Match(pattern, name)
 }
 
 // Command matches one command of a line.
@@ -59,6 +70,14 @@ func (m *Matcher) Command(c *shell.Command) bool {
 		return slices.Contains(c.Exact, m.pattern.Narrow)
 	}
 	return m.Everything() || m.pattern.Command && slices.ContainsFunc(c.Narrow, func(text string) bool { return covers(m.pattern.Narrow, text) })
+}
+
+// Spells reports whether the rule itself holds each of some words, so that no wildcard stood for one.
+func (m *Matcher) Spells(words string) bool {
+	own := strings.Fields(m.pattern.Narrow)
+	return words != "" && !slices.ContainsFunc(strings.Fields(words), func(word string) bool {
+		return !slices.ContainsFunc(own, func(held string) bool { return held == word || path.Base(held) == path.Base(word) })
+	})
 }
 
 // Line matches a whole line.
@@ -91,24 +110,5 @@ func covers(pattern, text string) bool {
 		return ok && (rest == "" || rest[0] == ' ')
 	}
 	stem, open := strings.CutSuffix(pattern, " *")
-	return wildcard(pattern, text) || open && wildcard(stem, text)
-}
-
-// wildcard matches text against a pattern in which "*" stands for any text. It never backtracks.
-func wildcard(pattern, text string) bool {
-	head, pattern, wild := strings.Cut(pattern, "*")
-	text, ok := strings.CutPrefix(text, head)
-	if !ok || !wild {
-		return ok && text == ""
-	}
-	for {
-		head, pattern, wild = strings.Cut(pattern, "*")
-		if !wild {
-			return strings.HasSuffix(text, head)
-		}
-		_, text, ok = strings.Cut(text, head)
-		if !ok {
-			return false
-		}
-	}
+	return wildcard.Match(pattern, text) || open && wildcard.Match(stem, text)
 }

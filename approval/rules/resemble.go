@@ -18,13 +18,22 @@ func (m *Matcher) Resembles(c *shell.Command) bool {
 	}
 	text := strings.Trim(m.pattern.Wide[len(m.pattern.Wide)-1], "* ")
 	program, rest, _ := strings.Cut(text, " ")
-	name := paths.Fold(filepath.Base(c.Words[0].Text))
-	if program != name && program != strings.TrimRight(name, "0123456789.") || strings.Contains(text, "*") { // pip3 is pip
+	if strings.Contains(text, "*") {
 		return false
 	}
-	var words, operands []string
+	typed := []string{filepath.Base(c.Words[0].Text)}
 	for _, word := range c.Words[1:] {
-		words = append(words, paths.Fold(word.Text))
+		typed = append(typed, word.Text)
+	}
+	return slices.ContainsFunc(append([][]string{typed}, c.Respelt...), func(spelling []string) bool {
+		return paths.Fold(spelling[0]) == program && rearranges(spelling[1:], rest)
+	})
+}
+
+func rearranges(arguments []string, rest string) bool {
+	var words, operands []string
+	for _, word := range arguments {
+		words = append(words, paths.Fold(word))
 	}
 	for wanted := range strings.FieldsSeq(rest) {
 		if !isOption(wanted) {

@@ -24,9 +24,7 @@ func Review(list []Rule) []Problem {
 			problems[i] = Problem{"its pattern is empty, so it matches nothing", true}
 			continue
 		}
-		if m.Action == Allow && m.Everything() && m.kind != "" {
-			problems[i].Text = "it allows every call of its kind"
-		}
+		problems[i].Text = m.Doubt()
 		for _, word := range []string{m.firstWord(), "*"} {
 			for _, at := range earlier[word] {
 				if shadows, dead := matchers[at].shadows(m); shadows && !problems[i].Dead {

@@ -17,6 +17,12 @@ const (
 	Deny  Action = "deny"
 )
 
+// These kinds of rule are about a destination, whichever command reaches it.
+const (
+	Host    = "host"    // contacting a host
+	Comment = "comment" // commenting on and opening issues and pull requests in a repository
+)
+
 // Rule has the shape that rule files hold.
 type Rule struct {
 	Action     Action    `json:"action"`
@@ -58,7 +64,7 @@ func (r Rule) String() string {
 // Kind returns the kind of call that the rule's tool stands for, "*" for all, or "" if it names an agent's own tool.
 func (r Rule) Kind() string {
 	switch tool := strings.ToLower(r.Tool); tool {
-	case "*", "read", "write", "shell", "fetch", "search", "subagent", "mcp", "plan", "question", "other":
+	case "*", "read", "write", "shell", "fetch", "search", "subagent", "mcp", "plan", "question", "other", Host, Comment:
 		return tool
 	case "run_shell":
 		return "shell"

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"bezel/approval/paths"
+	"bezel/internal/wildcard"
 )
 
 // Address is a URL as a server would understand it.
@@ -57,7 +58,7 @@ func (m *Matcher) URL(text string) bool {
 		rest = unescaped
 	}
 	page, _, _ := strings.Cut(address.rest, "?")
-	onPath := !strings.Contains(pattern, "/") || wildcard("/"+rest, address.rest) ||
-		m.Action != Allow && wildcard(paths.Fold("/"+rest), paths.Fold(page))
-	return ok && onPath && wildcard(strings.ToLower(scheme), address.Scheme) && wildcard(host, authority)
+	onPath := !strings.Contains(pattern, "/") || wildcard.Match("/"+rest, address.rest) ||
+		m.Action != Allow && wildcard.Match(paths.Fold("/"+rest), paths.Fold(page))
+	return ok && onPath && wildcard.Match(strings.ToLower(scheme), address.Scheme) && wildcard.Match(host, authority)
 }

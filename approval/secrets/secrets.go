@@ -62,6 +62,21 @@ func Certain(text string) bool {
 	return slices.ContainsFunc(certain(), func(s shape) bool { return s.hinted(lower) && s.pattern().MatchString(text) })
 }
 
+// Real is Certain, but for the stand-ins that manuals and error messages hold, such as "user:password@".
+func Real(text string) bool {
+	lower := strings.ToLower(text)
+	return slices.ContainsFunc(certain(), func(s shape) bool {
+		return s.hinted(lower) && slices.ContainsFunc(s.pattern().FindAllStringSubmatch(text, -1), func(match []string) bool {
+			return !placeholder().MatchString(match[1])
+		})
+	})
+}
+
+var placeholder = sync.OnceValue(func() *regexp.Regexp {
+	const words = `my|your|the|some|db|user|admin|root|personal|access|api|auth|secret|pass(wo?r?d)?|pwd?|token|key|pat|here|changeme|postgres|mysql|guest|example|redacted`
+	return regexp.MustCompile(`(?i)^((` + words + `)[_-]?)+$|^(\w+[_-])*(x{3,}|\.{3}|…)$|EXAMPLE$`)
+})
+
 // Likely reports whether text holds anything that Redact would hide.
 func Likely(text string) bool { return Redact(text) != text }
 

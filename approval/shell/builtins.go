@@ -10,27 +10,20 @@ import (
 	"bezel/approval/disk"
 )
 
-// builtins are the commands that change the shell itself or hand it more code, and the shells.
-func builtins() map[string]entry {
-	return map[string]entry{
-		"cd pushd":                            {then: cd},
-		"popd":                                {then: func(c *call) { c.result = c.st.in("").regardless() }},
-		"break continue":                      {readOnly: true, then: func(c *call) { c.r.jumps = append(c.r.jumps, c.st) }},
-		"exit return wait":                    {readOnly: true, acts: "-p"},
-		"set":                                 {values: "-o", then: set},
-		"read":                                {values: "-d -n -N -p -t -u", then: readVariables},
-		"unset mapfile readarray getopts let": {then: func(c *call) { c.result = state{dirs: c.st.dirs, vars: map[string]string{}}.regardless() }},
-		"printf":                              {readOnly: true, inOrder: true, acts: "-v", then: printf},
-		"source .":                            {inOrder: true, then: source},
-		"eval":                                {inOrder: true, then: eval},
-		"trap":                                {inOrder: true, then: trap},
-		"sh bash zsh dash ksh ash mksh fish csh tcsh": {then: subshell},
-		"alias hash enable shopt setopt unsetopt emulate autoload zmodload bind fc export declare typeset local readonly": {
-			then: func(c *call) { c.flag(Hidden, "changes how the shell reads later commands") }},
-	}
+func popd(c *call) { c.result = c.st.in("").regardless() }
+
+func jump(c *call) { c.r.jumps = append(c.r.jumps, c.st) }
+
+func forgetVariables(c *call) {
+	c.result = state{dirs: c.st.dirs, vars: map[string]string{}}.regardless()
 }
 
+func changesShell(c *call) { c.flag(Hidden, "changes how the shell reads later commands") }
+
 func cd(c *call) {
+	if c.r.away {
+		return
+	}
 	target := Word{Text: Unknown}
 	if home, known := c.st.vars["HOME"]; known && len(c.args.operands) == 0 && c.name == "cd" {
 		target.Text = home
@@ -56,10 +49,13 @@ func cd(c *call) {
 	if !c.r.acted && disk.IsDir(c.r.place.Disk, path.Real) && (!strings.Contains(target.Text, "..") || disk.IsDir(c.r.place.Disk, c.dir()+"/"+target.Text)) {
 		c.result.failed = moved
 	}
-	if c.Words[0].Text != c.name { // /usr/bin/cd moves only itself
+	switch {
+	case c.Words[0].Text != c.name: // /usr/bin/cd moves only itself
 		c.result = c.st.regardless()
-	} else if c.r.place.InTree(path) {
+	case c.r.place.InTree(path):
 		c.Class = Cd
+	default:
+		c.Leaves = true
 	}
 }
 
@@ -109,6 +105,10 @@ func printf(c *call) {
 
 func source(c *call) {
 	if len(c.args.operands) == 0 {
+		return
+	}
+	if joined(c.args.operands) == c.r.place.Home+"/.cargo/env" { // it only puts Rust's own programs on the PATH
+		c.Class = Structure
 		return
 	}
 	c.runFile(c.args.operands[0])
@@ -182,5 +182,6 @@ func subshell(c *call) {
 		c.runFile(c.args.operands[0])
 		c.guess(c.args.operands[1:]...)
 		c.stem = len(c.Words) - len(c.args.operands) + 1
+		c.unknownArguments(c.args.operands)
 	}
 }

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 
 	"bezel/approval/disk"
 	"bezel/approval/paths"
+	"bezel/internal/catalogue"
 )
 
 // call is a command while its effects are worked out.
@@ -23,6 +23,12 @@ type call struct {
 	args   arguments
 	stem   int // how many words a rule for the like of it keeps; 0 where only the whole is safe
 	typed  []Word
+	also   [][]Word // other arguments that mean the same
+
+	entry   *catalogue.Entry
+	inner   *call // the command that it last started
+	project bool  // it runs the project's code
+	trusted bool  // its first word means the program of that name
 }
 
 func (r *reader) newCall(command *Command, st state, in input) *call {
@@ -58,7 +64,7 @@ func (r *reader) simple(statement *syntax.Stmt, node *syntax.CallExpr, st state,
 	return result
 }
 
-// run works out what the command does, by its row in the table of programs.
+// run works out what the command does, by its entry in the catalogue.
 func (c *call) run(assignments []assignment) outcome {
 	defer c.r.descend()()
 	c.r.add(c.Command)
@@ -75,10 +81,12 @@ func (c *call) run(assignments []assignment) outcome {
 	}
 	c.typed = c.Words
 	c.identify()
-	if len(prefix) > 0 || !trustedProgram(c.Words[0]) {
-		c.Class = Acting
+	c.trusted = trustedProgram(c.Words[0]) || c.project && c.Class != ReadOnly && c.amongTools()
+	c.Trusted = c.trusted && len(prefix) == 0
+	if !c.Trusted {
+		c.Class, c.Fetches, c.Leaves = Acting, false, false
 	}
-	if c.Class == Acting {
+	if c.Class == Acting || c.Class == Harmless {
 		c.r.acted = true
 	}
 	c.spellInvocation(assignments, prefix)
@@ -97,17 +105,30 @@ func (c *call) identify() {
 			c.flag(ReadsSecret, "reads the secret in $"+word.secret)
 		}
 	}
-	row, ok := programs()[c.name]
-	if !ok {
-		row, ok = programs()[strings.TrimRight(c.name, "0123456789.")] // python3.12
+	entries, plain := c.r.programs.Find(c.name)
+	verb, ofGit := strings.CutPrefix(c.name, "git-")
+	_, isGitCommand := gitCommands()[verb]
+	switch {
+	case len(entries) > 0:
+		c.name = plain
+		if entries[0].IsAlias(plain) {
+			c.name = entries[0].Name
+		}
+		c.applyAll(entries)
+	case ofGit && isGitCommand:
+		c.wrap(slices.Concat(implied("git "+verb), c.Words[1:]), c.st, nil)
+		c.stem = 0
+	default:
+		unknownProgram(c)
 	}
-	if plain := strings.TrimPrefix(c.name, "g"); !ok && among("rm cp mv ln find xargs env tar chmod install", plain) { // Homebrew's GNU tools
-		c.name, row, ok = plain, programs()[plain], true
-	}
-	if !ok {
-		row = entry{then: unknownProgram}
-	}
-	row.apply(c)
+}
+
+// amongTools reports whether the program stands where the tree keeps those that it has installed.
+func (c *call) amongTools() bool {
+	program := c.Words[0]
+	folder := c.r.place.LocateLiteral(c.dir(), filepath.Dir(program.Text))
+	return !program.dynamic && filepath.Base(program.Text) == programName(program) && c.r.place.InTree(folder) &&
+		(filepath.Base(folder.Written) == "bin" || strings.HasSuffix(folder.Written, "/node_modules/.bin"))
 }
 
 // programName ignores the folder and, as a macOS volume does, the case.
@@ -141,6 +162,8 @@ func (c *call) touch(kind EffectKind, words ...Word) {
 		case strings.HasPrefix(name, "/dev/fd/") && strings.Trim(name[len("/dev/fd/"):], "0123456789") == "":
 		case strings.HasPrefix(name, "/dev/tcp/") || strings.HasPrefix(name, "/dev/udp/"):
 			c.flag(Opaque, "opens a network connection through "+word.show())
+		case c.r.away:
+			c.touchElsewhere(kind, word)
 		case word.listed && kind.Changes():
 			c.flag(Opaque, "changes files that are known only at run time")
 		case !word.known() && kind == RemovesTree:
@@ -170,87 +193,5 @@ func (c *call) aim(patterns ...Word) {
 		if !strings.HasPrefix(pattern.Text, "!") && paths.AimedAtCredential(pattern.Text) {
 			c.flag(ReadsSecret, "searches credentials ("+pattern.show()+")")
 		}
-	}
-}
-
-// guess records an argument of a program that Bezel does not know, wherever it looks like a path or a URL.
-func (c *call) guess(words ...Word) {
-	const notPaths = "--exclude --exclude-dir --extend-exclude --ignore-pattern --ignore-glob --grep --testNamePattern"
-	for i, word := range words {
-		text := word.Text
-		option, _, _ := strings.Cut(text, "=")
-		if strings.Contains(text, "\n") || len(text) > 1024 || among(notPaths+" --ignore", option) || i > 0 && among(notPaths, words[i-1].Text) {
-			continue
-		}
-		if _, address, ok := strings.Cut(text, " @ "); ok { // a Python requirement
-			text = address
-		}
-		if name, value, ok := strings.Cut(text, "="); ok && !strings.ContainsAny(name, "/ ") {
-			text = value
-		} else if len(text) > 2 && text[0] == '-' && strings.ContainsRune("/.~", rune(text[2])) {
-			text = text[2:] // -I/usr/include
-		}
-		if c.contactURL(word.withText(text)) {
-			continue
-		}
-		if strings.Contains(text, " ") {
-			c.guessPath(word.withText(text))
-			continue
-		}
-		for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ':' || r == ',' || r == '=' }) {
-			c.guessPath(word.withText(strings.TrimPrefix(part, "@")))
-		}
-	}
-}
-
-func (c *call) guessPath(word Word) {
-	text := word.Text
-	if rest, ok := strings.CutPrefix(text, "~/"); ok { // many programs expand it themselves
-		text = c.r.place.Home + "/" + rest
-	}
-	pathLike := strings.HasPrefix(text, "/") && !strings.HasPrefix(text, "//") || strings.HasPrefix(text, ".") ||
-		strings.Contains(text, "/") && (word.known() || !strings.Contains(text, " "))
-	here := paths.Path{Written: c.dir() + "/" + text}
-	if pathLike || word.known() && (paths.Credential(here) || disk.Exists(c.r.place.Disk, here.Written) || !strings.HasPrefix(text, "-") && c.r.place.Control(here)) {
-		c.touch(Names, word.withText(text))
-	}
-}
-
-// contactURL records the host of a word that is a URL, or git's "user@host:path".
-func (c *call) contactURL(word Word) bool {
-	scheme, rest, ok := strings.Cut(word.Text, "://")
-	switch {
-	case ok && strings.EqualFold(scheme, "file"):
-		name, err := url.PathUnescape(strings.TrimPrefix(rest, "localhost"))
-		if err != nil {
-			name = Unknown
-		}
-		c.touch(Names, word.withText(name))
-	case ok && !strings.ContainsAny(scheme, " /\"'("):
-		c.contact(word.withText(rest))
-	case strings.HasPrefix(word.Text, "git@") && strings.Contains(word.Text, ":"):
-		c.contact(word)
-	default:
-		return false
-	}
-	return true
-}
-
-// contact records the host in "user@host:port/path".
-func (c *call) contact(word Word) {
-	authority := word.Text
-	if end := strings.IndexAny(authority, "/?#"); end >= 0 {
-		authority = authority[:end]
-	}
-	if strings.ContainsAny(authority, Unknown+`\{`) || word.splits {
-		c.flag(Opaque, "contacts a host that is known only at run time")
-		return
-	}
-	host := authority[strings.LastIndex(authority, "@")+1:]
-	if end := strings.LastIndex(host, ":"); end > strings.LastIndex(host, "]") {
-		host = host[:end]
-	}
-	if host != "" {
-		c.flag(Contacts, strings.ToLower(strings.TrimSuffix(host, ".")))
 	}
 }

@@ -6,39 +6,19 @@ import (
 	"strings"
 
 	"bezel/approval/disk"
+	"bezel/approval/gitrepo"
 	"bezel/approval/paths"
 )
 
-// changers are the programs that change the files that they are given.
-func changers() map[string]entry {
-	return map[string]entry{
-		"mkdir":             {routine: true, values: "-m --mode", operands: written},
-		"touch":             {routine: true, values: "-t -d -r --date --reference", operands: written},
-		"mktemp":            {routine: true, writes: "-p", then: guessOperands},
-		"tee sponge":        {operands: written},
-		"truncate":          {values: "-s --size", operands: written},
-		"chmod chown chgrp": {operands: written, then: changeMode},
-		"rmdir unlink":      {operands: removed},
-		"shred":             {values: "-n -s", operands: removed, then: loses("destroys a file's contents")},
-		"rm":                {then: remove},
-		"rimraf trash":      {operands: role{paths: true, kind: RemovesTree}},
-		"cp ditto":          {writes: "-t --target-directory", then: transfer(Searches)},
-		"install":           {values: "-m -o -g", writes: "-t --target-directory", then: transfer(Reads)},
-		"mv":                {writes: "-t --target-directory", then: transfer(Replaces)},
-		"ln link":           {writes: "-t --target-directory", then: link},
-		"dd":                {then: dd},
-		"patch":             {values: "-p -F", reads: "-i --input", writes: "-o --output -d --directory", operands: written, then: unifiedPatch},
-		"tar":               {then: tar},
-		"mkfs diskutil fdisk shutdown reboot halt launchctl systemctl crontab at osascript defaults": {then: controlsMachine},
-	}
-}
-
 func loses(what string) func(*call) { return func(c *call) { c.flag(LosesWork, what) } }
 
-func controlsMachine(c *call) {
-	c.guess(c.Words[1:]...)
-	if !among("list read status print info", c.args.operand(0)) && (c.name != "crontab" || !c.args.has("-l")) {
-		c.flag(Opaque, "changes the machine itself, or what it runs later")
+// mkdir is harmless in the tree, unless a wildcard could later pass the name off as an option.
+func mkdir(c *call) {
+	doubtful := func(w Word) bool {
+		return strings.HasPrefix(w.Text, "-") || strings.Contains(w.Text, "/-") || !c.r.place.InTree(c.r.place.LocateLiteral(c.dir(), w.Text))
+	}
+	if c.args.only("-p -v --parents --verbose") && !c.args.unsure && !slices.ContainsFunc(c.args.operands, doubtful) {
+		c.Class = Harmless
 	}
 }
 
@@ -62,8 +42,26 @@ func remove(c *call) {
 		}) {
 			c.flag(LosesWork, "removes a folder that the same line moves files into")
 		}
+		info, err := c.r.place.Disk.Stat(folder)
+		if err == nil && info.Mode().IsRegular() && !c.r.away && !word.globbed && !c.r.changedEarlier(paths.Path{Real: folder}) {
+			c.touch(Removes, word)
+		} else {
+			c.touch(RemovesTree, word)
+		}
+		c.Sweeps = c.Sweeps || c.sweeps(word)
 	}
-	c.touch(RemovesTree, c.args.operands...)
+}
+
+// sweeps reports whether removing what a word names takes all of home, the root or a tree.
+func (c *call) sweeps(word Word) bool {
+	place := c.r.place
+	target := place.LocateLiteral(c.dir(), word.Text).Real
+	if word.everything {
+		target = filepath.Dir(place.LocateLiteral(c.dir(), word.Text).Written)
+	}
+	_, isTree := gitrepo.At(place.Disk, target)
+	return isTree && !place.InTemp(paths.Path{Written: target, Real: target}) && !place.Disposable(paths.Path{Written: target, Real: target}) ||
+		slices.ContainsFunc([]string{place.Home, place.Tree, place.Gem}, func(kept string) bool { return kept != "" && disk.Within(target, kept) })
 }
 
 // transfer reads "cp SOURCE… DESTINATION" and its like.
@@ -148,14 +146,26 @@ func dd(c *call) {
 	}
 }
 
-func tar(c *call) {
+// archive reads tar, zip and their like. What they pack is read whole, as by a search.
+func archive(c *call) {
 	c.guess(c.Words[1:]...)
-	if c.args.mayHave("--remove-files --recursive-unlink") {
+	if c.args.mayHave("--remove-files --recursive-unlink") || c.name == "zip" && c.args.has("-m --move") {
 		c.flag(LosesWork, "removes the files that it packs or replaces")
 	}
 	if slices.ContainsFunc(c.Words, func(w Word) bool {
 		return strings.HasPrefix(w.Text, "--to-command") || strings.HasPrefix(w.Text, "--checkpoint-action") || strings.HasPrefix(w.Text, "--use-compress")
 	}) {
 		c.flag(Hidden, "has tar run a command")
+	}
+	folder := c.dir()
+	for i, word := range c.Words[1:] {
+		path := c.r.place.LocateLiteral(folder, word.Text)
+		switch {
+		case c.r.away || !word.known() || !disk.IsDir(c.r.place.Disk, path.Real):
+		case among("-C --directory", c.Words[i].Text):
+			folder = path.Real
+		default:
+			c.touchPath(Searches, path)
+		}
 	}
 }

@@ -127,9 +127,20 @@ func endsEarly(body string, delimiter *syntax.Word) bool {
 		case ')':
 			open--
 			if open < 0 {
-				return strings.ContainsAny(body[i:], "\"`$")
+				return !staysText(body[i:])
 			}
 		}
 	}
 	return false
+}
+
+// staysText reports whether text would do nothing within double quotes: each pair of its own holds only plain words.
+func staysText(text string) bool {
+	pieces := strings.Split(text, `"`)
+	for i := 1; i < len(pieces); i += 2 {
+		if strings.ContainsAny(pieces[i], ";&|<>()\n#'*?[{~") || strings.Contains(pieces[i], " -") {
+			return false
+		}
+	}
+	return len(pieces)%2 == 1 && !strings.ContainsAny(text, "`$") && !strings.Contains(text, `\"`)
 }

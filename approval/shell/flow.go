@@ -4,15 +4,19 @@ import (
 	"fmt"
 	"slices"
 
+	"bezel/approval/paths"
+
 	"mvdan.cc/sh/v3/syntax"
 )
 
 // input is what a command reads on its standard input.
 type input struct {
-	fed    bool   // a pipe, a file or a heredoc, not the agent's own empty input
-	quoted bool   // a heredoc or here-string, which stands in the line
-	text   string // what it holds, where that is known
-	listed bool   // only names of files that a search of the tree found
+	fed    bool         // a pipe, a file or a heredoc, not the agent's own empty input
+	quoted bool         // a heredoc or here-string, which stands in the line
+	text   string       // what it holds, where that is known
+	listed bool         // only names of files that a search of the tree found
+	roots  []paths.Path // where that search began
+	file   string       // the file that it is, where that is known
 }
 
 func (r *reader) statements(list []*syntax.Stmt, st state, in input) outcome {

@@ -30,6 +30,9 @@ func git(c *call) {
 		return
 	}
 	c.Wide = append(c.Wide, wideText("git "+joined(global.operands)))
+	if len(global.options) > 0 {
+		c.respell(global.operands)
+	}
 	gitSubcommand(c, global.operands)
 
 	inTree := c.r.place.InTree(c.Dir)
@@ -90,7 +93,7 @@ func gitSubcommand(c *call, words []Word) {
 	switch {
 	case c.args.unsure || c.args.mayHave("--output --ext-diff --textconv --filters") || c.Has(LosesWork) || c.Has(Hidden):
 		c.Class = Acting
-	case expanded && !message && among("add commit branch", verb):
+	case expanded && !message && among("add commit branch checkout switch fetch", verb):
 		c.Class = Acting
 	}
 }
@@ -107,6 +110,9 @@ func (c *call) gitPaths(kind EffectKind, operands []Word) {
 		} else if at := strings.LastIndex(text, ":"); at >= 0 {
 			c.touch(kind, word.withText(strings.ReplaceAll(text, Unknown, "…")))
 			text = strings.TrimPrefix(text[at+1:], "/")
+			if kind == Looks && !word.splits && at > 0 { // within a commit, and names alone
+				continue
+			}
 			if !strings.HasPrefix(text, ".") || !strings.Contains(text, "./") {
 				text = c.r.place.Tree + "/" + text
 			}

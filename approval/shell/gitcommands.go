@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -36,17 +37,18 @@ func init() {
 
 func gitRows() map[string]gitEntry {
 	const messages = "-m --message --author --date --trailer"
+	const abandons = "abandons a merge or a pick, with any conflicts that were resolved"
 	return map[string]gitEntry{
 		"status rev-parse": {class: SafeGit, operands: looked},
 		"add":              {class: SafeGit, reads: "--pathspec-from-file", operands: read},
-		"diff log show": {class: SafeGit, values: "-S -G -L -n --grep --author --since --until --after --before", reads: "-O", operands: read,
-			then: lineRanges},
+		"diff log show": {class: SafeGit, values: "-S -G -L -n --grep --author --since --until --after --before", reads: "-O",
+			then: gitDiff},
 		"commit": {class: SafeGit, values: messages + " -C -c", attached: "-S -u", reads: "-F -t --file --template --pathspec-from-file",
 			operands: read, loses: "--amend", what: "rewrites the last commit"},
 		"branch": {values: "--sort --format --points-at", loses: "-d -D -M -C -f --delete --force", what: "drops or overwrites a branch", then: gitBranch},
 		"stash":  {values: "-m --message", reads: "-O", then: gitStash},
 
-		"merge-base rev-list describe name-rev show-ref for-each-ref count-objects cherry shortlog show-branch version": {class: ReadOnly},
+		"merge-base rev-list describe name-rev show-ref for-each-ref count-objects cherry shortlog show-branch version check-ref-format": {class: ReadOnly},
 		"ls-files ls-tree check-ignore check-attr": {class: ReadOnly, reads: "-X --exclude-from", operands: looked},
 		"cat-file":     {class: ReadOnly, operands: read, then: gitCatFile},
 		"symbolic-ref": {then: gitSymbolicRef},
@@ -65,9 +67,9 @@ func gitRows() map[string]gitEntry {
 		"clean":    {values: "-e --exclude", then: gitClean},
 		"restore":  {values: "-s --source", then: gitRestore},
 		"checkout": {values: "-b -B --orphan", loses: "-f -p -B --force --patch --ours --theirs --pathspec-from-file", what: "overwrites working files or a branch", then: gitCheckout},
-		"switch":   {values: "-c -C --create", loses: "-f -C --force --discard-changes --force-create", what: "overwrites working files or a branch"},
+		"switch":   {values: "-c -C --create", loses: "-f -C --force --discard-changes --force-create", what: "overwrites working files or a branch", then: gitNewBranch},
 		"push":     {values: "-o --push-option", runs: "--exec", loses: "-f -d --force --force-with-lease --force-if-includes --delete --mirror --prune", what: "overwrites or deletes remote history", then: gitPush},
-		"pull":     {loses: "-r -f --rebase --force", what: "rewrites history", then: gitRemotes},
+		"pull":     {attached: "-r", loses: "-f --force", what: "rewrites history", then: gitPull},
 		"fetch":    {values: "--depth --filter", loses: "--force --update-head-ok", what: "overwrites a branch", then: gitFetch},
 		"rm":       {operands: removed, loses: "-f --force", what: "removes files with uncommitted changes", then: gitRm},
 		"mv":       {loses: "-f --force", what: "overwrites a file", then: transfer(Replaces)},
@@ -76,20 +78,28 @@ func gitRows() map[string]gitEntry {
 		"read-tree checkout-index":         {loses: "-u -f --reset --force", what: "overwrites working files"},
 		"rebase filter-branch filter-repo": {values: "-x --exec", runs: "-x --exec", then: loses("rewrites history")},
 		"prune update-ref":                 {then: loses("drops or overwrites history")},
-		"merge revert cherry-pick notes":   {values: messages, reads: "-F --file"},
+		"notes":                            {values: messages, reads: "-F --file"},
+		"merge revert cherry-pick":         {values: messages, reads: "-F --file", loses: "--abort --skip", what: abandons},
+		"archive bundle":                   {then: gitArchive},
 		"clone":                            {values: "-b -c -o -u --branch --depth --filter --config --origin", runs: "-c -u --config --template", then: gitRemotes},
 		"ls-remote":                        {then: gitRemotes},
 		"init":                             {values: "-b --initial-branch", runs: "--template", operands: written},
-		"apply am":                         {values: "-p", operands: read, then: gitApply},
+		"apply am":                         {values: "-p", operands: read, loses: "--abort --skip", what: abandons, then: gitApply},
 		"bisect":                           {then: gitBisect},
 		"difftool mergetool send-email":    {then: func(c *call) { c.flag(Hidden, "has git run another program") }},
 		"credential credential-store credential-osxkeychain credential-cache": {then: func(c *call) { c.flag(ReadsSecret, "prints a stored secret") }},
 	}
 }
 
-// lineRanges finds the file in "-L 1,9:file".
-func lineRanges(c *call) {
-	for _, word := range c.args.values("-L") {
+// gitDiff reads diff, log and show, which print all that has changed within a folder.
+func gitDiff(c *call) {
+	names := c.args.has("--stat --name-only --name-status --shortstat --numstat --quiet") || anyAmong("log", c.Words)
+	if names && !c.args.has("-p -u --patch") {
+		c.gitPaths(Reads, c.args.operands)
+	} else {
+		c.gitPaths(Searches, c.args.operands)
+	}
+	for _, word := range c.args.values("-L") { // 1,9:file
 		c.touch(Reads, word.withText(word.Text[strings.LastIndex(word.Text, ":")+1:]))
 	}
 }
@@ -253,6 +263,35 @@ func gitCheckout(c *call) {
 		c.flag(LosesWork, "overwrites working files")
 		c.gitPaths(Writes, operands)
 	}
+	gitNewBranch(c)
+}
+
+// gitNewBranch finds a branch harmless if it starts here or on the trunk. Any other start could bring in a stranger's hooks.
+func gitNewBranch(c *call) {
+	start := strings.TrimPrefix(strings.TrimPrefix(c.args.operand(0), "origin/"), "upstream/")
+	known := len(c.args.operands) == 0 || len(c.args.operands) == 1 && among("HEAD main master", start)
+	if known && c.args.has("-b -c --create") && c.args.only("-b -c -q --create --quiet --no-track") && c.args.dashes < 0 {
+		c.Class = Harmless
+	}
+}
+
+func gitPull(c *call) {
+	gitRemotes(c)
+	rebases := func(o option) bool {
+		return (o.name == "-r" || named("--rebase", o.name)) && (o.value == nil || !among("false no off", o.value.Text))
+	}
+	if slices.ContainsFunc(c.args.options, rebases) {
+		c.flag(LosesWork, "rewrites history")
+	}
+}
+
+func gitArchive(c *call) {
+	c.guess(c.args.words...)
+	for _, word := range c.args.operands {
+		if disk.IsDir(c.r.place.Disk, c.dir()+"/"+word.Text) {
+			c.touch(Searches, word)
+		}
+	}
 }
 
 func gitRm(c *call) {
@@ -282,6 +321,12 @@ func gitFetch(c *call) {
 		return strings.Contains(w.Text, ":") && !strings.Contains(w.Text, ":refs/remotes/") && (strings.HasPrefix(w.Text, "+") || c.args.has("-f"))
 	}) {
 		c.flag(LosesWork, "overwrites a branch")
+	}
+	// A remote's name and branches, with no address and no refspec.
+	plain := !c.Has(Contacts) && !c.Has(Names) && !strings.ContainsAny(joined(c.args.operands), ":+*") && !strings.Contains(c.args.operand(0), "/") &&
+		!disk.Exists(c.r.place.Disk, c.dir()+"/"+cmp.Or(c.args.operand(0), "origin"))
+	if plain && c.args.only("-q -v -p -t --all --quiet --verbose --prune --tags --no-tags --depth --dry-run") {
+		c.Class = Harmless
 	}
 }
 

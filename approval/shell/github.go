@@ -7,6 +7,9 @@ import (
 	"bezel/approval/gitrepo"
 )
 
+// ghGroups are gh's own commands. Any other may be an extension or an alias.
+const ghGroups = "api pr issue repo run release workflow label gist cache ruleset variable secret project"
+
 func gh(c *call) {
 	c.args = grammar{
 		values: `-R -q -t -b -X -H -f -F -B -l -a -L -s -S --repo --jq --template --json --title --body --method --header --field --raw-field
@@ -34,6 +37,10 @@ func gh(c *call) {
 	if len(outer.options)+len(inner.options) == 0 && verb != "" {
 		c.stem = 3
 	}
+	if last := len(c.Words) - 1; c.Words[last].Text == "--help" && len(c.args.options) == 1 && among(ghGroups, group) {
+		c.Class, c.stem = ReadOnly, 0
+		return
+	}
 	if group == "api" {
 		ghAPI(c)
 		return
@@ -46,25 +53,22 @@ func gh(c *call) {
 	case group == "auth" && (verb != "status" || grammar{}.parse(c.Words[1:]).mayHave("-t --show-token")) || group == "config" && verb == "get":
 		c.flag(ReadsSecret, "prints or changes GitHub's token")
 	case group == "" || among("search status version help auth", group) ||
-		among("pr issue repo run release workflow label gist cache ruleset variable", group) && among("view list ls status diff checks watch", verb):
+		among(ghGroups, group) && among("view list ls status diff checks watch", verb):
 		if !c.args.mayHave("--web") && (group == "run" || !c.args.has("-w")) && !ghFilterReadsEnvironment(c) {
 			c.Class = ReadOnly
 		}
 	case verb == "clone" || verb == "download":
 		c.guess(c.Words[3:]...)
 	case among("pr issue", group) && among("create comment review reopen ready", verb):
-		c.remote("comments on or opens something in", "comment", c.repository())
+		c.remote("comments on or opens something in", Comment, c.repository(), group, verb)
 	case among("pr issue", group) && among("merge close checkout", verb) || group == "repo" && verb == "create":
 		if verb == "checkout" && c.args.mayHave("-f --force") {
 			c.flag(LosesWork, "overwrites a branch")
 		}
-		c.remote("runs "+group+" "+verb+" in", verb, c.repository())
+		c.remote("runs "+group+" "+verb+" in", verb, c.repository(), group, verb)
 	default:
 		c.guess(c.args.operandsFrom(2)...)
-		c.flag(Remote, "changes something on GitHub")
-		if among("alias extension ext config codespace secret ssh-key", group) || verb == "delete" {
-			c.stem = 0
-		}
+		c.harm(Remote, "changes something on GitHub", group, verb)
 	}
 }
 
@@ -113,20 +117,26 @@ func ghAPI(c *call) {
 		if strings.ContainsAny(repository, "{:") {
 			repository = c.repository()
 		}
-		c.remote("comments on or opens something in", "comment", repository)
+		c.remote("comments on or opens something in", Comment, repository)
 	default:
 		c.flag(Remote, "changes something on GitHub")
 	}
 }
 
-// remote records a change that one answer may cover for the run, if its repository is known.
-func (c *call) remote(what, action, repository string) {
-	if repository == "" || strings.Contains(repository, Unknown) || c.args.unsure {
-		c.flag(Remote, what+" a repository that cannot be told")
-		return
+// Comment starts the Grant of the mild changes on GitHub, before " in " and the repository.
+const Comment = "comment"
+
+// ownRepository stands for the gem's repository while it has no remote.
+const ownRepository = "this gem"
+
+// remote records a change that one answer may cover, if its repository is known.
+func (c *call) remote(what, action, repository string, subcommand ...string) {
+	effect := Effect{Kind: Remote, Text: what + " a repository that cannot be told", Subcommand: strings.Join(subcommand, " ")}
+	if repository != "" && !strings.Contains(repository, Unknown) && !c.args.unsure {
+		repository = strings.ToLower(repository)
+		effect.Text, effect.Grant = what+" "+repository, action+" in "+repository
 	}
-	repository = strings.ToLower(repository)
-	c.Effects = append(c.Effects, Effect{Kind: Remote, Text: what + " " + repository, Grant: action + " in " + repository})
+	c.Effects = append(c.Effects, effect)
 }
 
 // repository returns the repository that gh would pick now.
@@ -140,7 +150,7 @@ func (c *call) repository() string {
 		return repositoryName(given[len(given)-1].Text)
 	}
 	repo, found, _ := gitrepo.Find(c.r.place.Disk, c.Dir.Real)
-	if !found || c.Dir.Err != nil {
+	if !found || c.Dir.Err != nil || c.r.ranGit("remote set-default config clone") {
 		return ""
 	}
 	urls, order := map[string]string{}, []string{"upstream", "github", "origin"}
@@ -159,6 +169,9 @@ func (c *call) repository() string {
 		if url, ok := urls[name]; ok {
 			return repositoryName(url)
 		}
+	}
+	if c.r.place.OwnRepo(c.Dir) {
+		return ownRepository
 	}
 	return ""
 }

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"slices"
 	"strings"
 
 	"bezel/approval/patch"
@@ -13,13 +12,9 @@ func unifiedPatch(c *call) { c.applyDiffs(c.args.values("-i --input")) }
 func (c *call) applyDiffs(files []Word) {
 	diffs, seen := []string{c.in.text}, len(files) > 0 || c.in.text != ""
 	for _, file := range files {
-		path := c.r.place.LocateLiteral(c.dir(), file.Text).Real
-		text, err := c.r.place.Disk.ReadFile(path)
-		c.r.spend(len(c.r.script.Commands))
-		rewritten := slices.ContainsFunc(c.r.script.Commands, func(earlier *Command) bool {
-			return slices.ContainsFunc(earlier.Effects, func(e Effect) bool { return e.Kind.Changes() && e.Path.Real == path })
-		})
-		diffs, seen = append(diffs, string(text)), seen && err == nil && !rewritten
+		path := c.r.place.LocateLiteral(c.dir(), file.Text)
+		text, err := c.r.place.Disk.ReadFile(path.Real)
+		diffs, seen = append(diffs, string(text)), seen && err == nil && !c.r.changedEarlier(path)
 	}
 	if !seen || c.args.has("-d --directory") {
 		c.flag(Opaque, "applies a patch whose files cannot be told")
@@ -45,5 +40,8 @@ func applyPatch(c *call) {
 	}
 	for _, file := range files {
 		c.touch(Writes, Word{Text: file.Path}, Word{Text: file.MoveTo})
+		if file.Action == patch.Delete {
+			c.touch(Removes, Word{Text: file.Path})
+		}
 	}
 }

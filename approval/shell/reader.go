@@ -6,17 +6,20 @@ import (
 	"io"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"bezel/approval/paths"
+	"bezel/internal/catalogue"
 )
 
 // reader holds what is gathered while one line is read.
 type reader struct {
-	place  *paths.Place
-	script *Script
+	place    *paths.Place
+	programs catalogue.Catalogue
+	script   *Script
 
 	text   string   // the script in hand: the line, or one quoted within it
 	outer  *Span    // where in the line that quoted script stands
@@ -26,6 +29,9 @@ type reader struct {
 
 	frugal     bool // loops get one round, and a word that expands to much counts as unknown
 	globBudget int  // what is left for the globs of a frugal reading
+
+	away      bool // the commands in hand run in a container or on another machine
+	supposing bool // they may be only the arguments of another
 
 	acted bool              // an earlier command may have changed the disk
 	moved []paths.Path      // where earlier commands moved files, perhaps into a disposable folder
@@ -42,13 +48,18 @@ type unreadable string
 
 // Read reads a line that starts in dir.
 func Read(line, dir string, place *paths.Place) *Script {
+	return ReadWith(catalogue.Catalogue{}, line, dir, place)
+}
+
+// ReadWith is Read with a user's own entries for programs.
+func ReadWith(programs catalogue.Catalogue, line, dir string, place *paths.Place) *Script {
 	script := &Script{}
-	thorough := &reader{place: place, script: script}
+	thorough := &reader{place: place, programs: programs, script: script}
 	if thorough.read(line, dir) || script.TooLarge != "" {
 		return script
 	}
 	// The line now asks. The commands after the one that stopped the reading may yet be denied.
-	frugal := &reader{place: place, script: script, frugal: true, globBudget: usualBudget}
+	frugal := &reader{place: place, programs: programs, script: script, frugal: true, globBudget: usualBudget}
 	frugal.read(line, dir)
 	script.Plain = false
 	return script
@@ -197,6 +208,14 @@ func offsets(text string, node syntax.Node) (start, end int) {
 func (r *reader) add(command *Command) {
 	r.spend(1)
 	r.script.Commands = append(r.script.Commands, command)
+}
+
+// changedEarlier reports whether a command before this one changes a path.
+func (r *reader) changedEarlier(path paths.Path) bool {
+	r.spend(len(r.script.Commands) / 8)
+	return slices.ContainsFunc(r.script.Commands[:len(r.script.Commands)-1], func(earlier *Command) bool {
+		return slices.ContainsFunc(earlier.Effects, func(e Effect) bool { return e.Kind.Changes() && e.Path.Real == path.Real })
+	})
 }
 
 // flag records a piece of syntax that has one effect.

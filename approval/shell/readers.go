@@ -9,48 +9,7 @@ import (
 	"bezel/approval/secrets"
 )
 
-// readers are the programs that only read, given the right options. Both the GNU and the BSD forms are covered.
-func readers() map[string]entry {
-	return map[string]entry{
-		"echo true false : sleep pwd whoami id uname nproc uptime sw_vers basename dirname expr seq tr which whereis type": {readOnly: true},
-		"cat tac rev nl od hexdump strings cksum md5 md5sum sha1sum sha256sum sha512sum shasum cmp comm fold expand unexpand zcat": {
-			readOnly: true, operands: read},
-		"head tail":            {readOnly: true, values: "-n -c --lines --bytes", operands: read},
-		"wc":                   {readOnly: true, acts: "--files0-from", operands: read},
-		"cut":                  {readOnly: true, values: "-d -f -c -b --delimiter --fields", operands: read},
-		"paste":                {readOnly: true, values: "-d --delimiters", operands: read},
-		"column join":          {readOnly: true, attached: "-s", operands: read},
-		"base64":               {readOnly: true, attached: "-i", writes: "-o --output", operands: read, then: readsOption("-i --input")},
-		"sort":                 {readOnly: true, values: "-k -t -S --key --field-separator", writes: "-o --output -T --temporary-directory", acts: "--compress-program --files0-from", operands: read},
-		"uniq":                 {readOnly: true, values: "-f -s -w", then: secondIsOutput},
-		"xxd":                  {readOnly: true, then: xxd},
-		"diff":                 {readOnly: true, values: "-I -x -L --exclude --label", reads: "-X --exclude-from --from-file --to-file", operands: role{paths: true, kind: Searches}},
-		"file":                 {readOnly: true, reads: "-f -m --files-from --magic-file", acts: "-C --compile", operands: looked},
-		"ls":                   {readOnly: true, values: "--ignore --sort --time-style", operands: looked},
-		"du":                   {readOnly: true, values: "-d --max-depth --exclude", reads: "--files0-from -X", operands: looked},
-		"df realpath readlink": {readOnly: true, operands: looked},
-		"stat":                 {readOnly: true, values: "-c -f --format --printf", operands: looked},
-		"tree":                 {readOnly: true, values: "-L -I -P", writes: "-o", acts: "-R --fromfile", operands: looked},
-		"date":                 {readOnly: true, values: "-d -v --date", attached: "-I", reads: "-f --file", acts: "-s --set", then: onlyFormats},
-		"grep egrep fgrep": {readOnly: true, values: "-e -m -A -B -d -D --regexp --max-count --after-context --before-context --exclude --exclude-dir",
-			attached: "-C", reads: "-f --exclude-from", aims: "--include", then: grep},
-		"rg": {readOnly: true, values: "-e -m -A -B -C -t -T -r -j -M -E -d --regexp --max-count --context --after-context --before-context --max-columns --type-add --type --type-not --replace --max-depth --sort --color",
-			reads: "-f --ignore-file", aims: "-g --glob --iglob", acts: "--pre --hostname-bin -z --search-zip", then: grep},
-		"fd fdfind": {readOnly: true, values: "-e -t -d -E --extension --type --max-depth --exclude", reads: "--search-path --base-directory",
-			acts: "-x -X -l --exec --exec-batch", leading: 1, operands: looked, then: fd},
-		"jq":            {readOnly: true, then: jq},
-		"yq":            {readOnly: true, values: "-o -p -I", reads: "--from-file", acts: "-i -s --inplace --in-place --split-exp", then: yq},
-		"find":          {then: find},
-		"sed gsed":      {values: "-e --expression", attached: "-i -I", reads: "-f --file", then: sed},
-		"awk gawk mawk": {values: "-F -v", reads: "-f --file", inOrder: true, then: awk},
-		"test [":        {readOnly: true, then: test},
-		"printenv":      {then: printenv},
-	}
-}
-
-func readsOption(list string) func(*call) {
-	return func(c *call) { c.touch(Reads, c.args.values(list)...) }
-}
+func base64(c *call) { c.touch(Reads, c.args.values("-i --input")...) }
 
 func secondIsOutput(c *call) {
 	c.touch(Reads, c.args.operands[:min(1, len(c.args.operands))]...)
@@ -80,11 +39,11 @@ func onlyFormats(c *call) {
 }
 
 func grep(c *call) {
-	rest := entry{leading: 1, operands: searched}
+	leading := 1
 	for _, o := range c.args.options {
 		switch {
 		case among("-e -f --files --type-list", o.name) || named("--regexp --file", o.name):
-			rest.leading = 0
+			leading = 0
 			if strings.HasPrefix(o.name, "--f") && o.value != nil {
 				c.touch(Reads, *o.value)
 			}
@@ -98,7 +57,7 @@ func grep(c *call) {
 	for _, definition := range c.args.values("--type-add") {
 		c.aim(definition.withText(definition.Text[strings.Index(definition.Text, ":")+1:]))
 	}
-	rest.touchOperands(c)
+	c.touchOperands(searched, leading)
 	if c.Class == ReadOnly && c.name != "rg" {
 		c.stem = 1
 	}
@@ -124,7 +83,11 @@ func jq(c *call) {
 		}
 	}
 	c.args = grammar{values: "--indent", files: "-L"}.parse(rest)
-	entry{leading: 1, replaces: "-f --from-file", operands: read}.touchOperands(c)
+	if c.args.has("-f --from-file") {
+		c.touchOperands(read, 0)
+	} else {
+		c.touchOperands(read, 1)
+	}
 	c.stem = 1
 	if filter := c.args.operand(0); strings.Contains(filter, "$ENV") || hasName(filter, "env") {
 		c.flag(ReadsSecret, "prints the environment, with any secrets in it")
@@ -141,12 +104,12 @@ func yq(c *call) {
 	if hasName(filter, `load\w*|\w*_load|env|strenv|envsubst|system|eval`) || strings.Contains(filter, Unknown) {
 		c.Class = Acting
 	}
-	files := entry{leading: min(1, len(c.args.operands)-1), operands: read} // a lone operand may be a file
+	files := read
 	if c.args.has("-i --inplace --in-place") {
-		files.operands = written
+		files = written
 	}
 	if len(c.args.operands) > 0 {
-		files.touchOperands(c)
+		c.touchOperands(files, min(1, len(c.args.operands)-1)) // a lone operand may be a file
 	}
 }
 

@@ -20,7 +20,9 @@ func (r *reader) redirections(statement *syntax.Stmt, st state, in input) input 
 			word := r.value(redirect.Word, st, st.dirs[0])
 			r.noteSecret(redirect, word)
 			given.quoted, given.text = true, word.Text
-		case syntax.RdrIn, syntax.RdrInOut, syntax.DplIn:
+		case syntax.RdrIn:
+			given.file = r.fileName(r.value(redirect.Word, st, st.dirs[0]), st.dirs...)
+		case syntax.RdrInOut, syntax.DplIn:
 		default:
 			given.fed = redirect.N != nil // as in 0>&3
 		}
@@ -35,6 +37,14 @@ func (r *reader) redirections(statement *syntax.Stmt, st state, in input) input 
 		}
 	}
 	return in
+}
+
+// fileName returns the full name of a file on this machine, if it can be told.
+func (r *reader) fileName(word Word, dirs ...string) string {
+	if len(dirs) != 1 || !word.known() || r.away || strings.HasPrefix(word.Text, "-") {
+		return ""
+	}
+	return r.place.Locate(dirs[0], word.Text).Real
 }
 
 func (r *reader) mayFail(redirect *syntax.Redirect) bool {
@@ -88,7 +98,7 @@ func (r *reader) heredoc(redirect *syntax.Redirect, st state) string {
 	var word Word
 	var text strings.Builder
 	unescape := strings.NewReplacer(`\$`, "$", "\\`", "`", `\\`, `\`, "\\\n", "")
-	for _, part := range substitute(redirect.Hdoc.Parts, st, st.dirs[0], insideQuotes, &word) {
+	for _, part := range r.substitute(redirect.Hdoc.Parts, st, st.dirs[0], insideQuotes, &word) {
 		switch part := part.(type) {
 		case *syntax.Lit:
 			text.WriteString(unescape.Replace(part.Value))
@@ -123,8 +133,15 @@ func (r *reader) output(statement *syntax.Stmt, commands []*Command) input {
 	case "cat":
 		if len(statement.Redirs) > 0 && statement.Redirs[0].Hdoc != nil {
 			piped.text = statement.Redirs[0].Hdoc.Lit()
+		} else if len(last.Words) == 2 {
+			piped.file = r.fileName(last.Words[1], last.Dir.Real)
 		}
 	}
 	piped.listed = listsFiles(last)
+	for _, effect := range last.Effects {
+		if piped.listed && (effect.Kind == Looks || effect.Kind == Searches) {
+			piped.roots = append(piped.roots, effect.Path)
+		}
+	}
 	return piped
 }

@@ -37,6 +37,7 @@ const (
 	Cd                     // moves into the tree
 	ReadOnly
 	SafeGit
+	Harmless // changes what costs nothing to leave or to take back, as mkdir in the tree does
 )
 
 // Command is one program that the line would start, or a piece of syntax with effects of its own.
@@ -47,12 +48,22 @@ type Command struct {
 	Effects []Effect
 	Span    Span
 	Via     *Command // the wrapper that starts it
+	Entry   string   // the catalogue's entry by which it was read, if any
+
+	Suspects []*Command // what its arguments would be, should the program run them
+	Trusted  bool       // its first word means the program of that name, with no variable set that could change it
+	MayHarm  bool       // a word known only at run time could make it a guarded command
+	Fetches  bool       // it is a plain GET
+	Leaves   bool       // it is a cd out of the tree
+	Sweeps   bool       // it removes all of home, the root or a tree
 
 	Source string   // the command as typed, without redirections; empty if it means nothing apart from its line
 	Stem   string   // its program and subcommand; empty if they would cover too much
 	Narrow []string // spellings for allow rules, comparable with Pattern.Narrow
 	Exact  []string // those of Narrow that fix all that the command does
 	Wide   []string // spellings for deny and ask rules, comparable with Pattern.Wide
+
+	Respelt [][]string // its words with the program's synonyms
 }
 
 // Has reports whether the command has an effect of that kind.
@@ -67,6 +78,8 @@ type Effect struct {
 	Text     string     // a host, or a clause that says what happens
 	Grant    string     // for Remote: the destination that one answer covers, if any does
 	Redirect bool
+
+	Subcommand string // for Remote and Destroys: the words that a rule must name to lift it; with none, only an exact rule does
 }
 
 // EffectKind is a kind of effect.
@@ -88,6 +101,7 @@ const (
 	Controls    // changes what runs later, or Bezel's policy, other than by a path
 	Opaque      // has an effect that cannot be known
 	Hidden      // runs commands that cannot be known
+	Destroys    // data or resources outside the tree
 )
 
 // OnPath reports whether effects of this kind have a path.

@@ -47,6 +47,9 @@ func sedOnlyEdits(script string) bool {
 			script = strings.TrimPrefix(rest, "I")
 		case (command == 's' || command == 'y') && rest != "":
 			delimiter := rest[0]
+			if writesIfBracketsIgnored(rest[1:], delimiter) {
+				return false
+			}
 			rest, ok = skipDelimited(rest[1:], delimiter, command == 's')
 			if ok {
 				rest, ok = skipDelimited(rest, delimiter, overReplacement)
@@ -71,7 +74,15 @@ const (
 	overReplacement = false
 )
 
-// skipDelimited skips to just past a delimiter. Whether one inside brackets counts differs between seds, so that fails.
+// writesIfBracketsIgnored reads a substitution as the seds do for which a delimiter inside brackets counts.
+// They then fail on the open bracket, but only after opening a file that the flags name.
+func writesIfBracketsIgnored(text string, delimiter byte) bool {
+	text, _ = skipDelimited(text, delimiter, overReplacement)
+	flags, _ := skipDelimited(text, delimiter, overReplacement)
+	return strings.HasPrefix(strings.TrimLeft(flags, "gpeiImM0123456789 "), "w")
+}
+
+// skipDelimited skips to just past a delimiter that is not inside a pattern's brackets.
 func skipDelimited(text string, delimiter byte, pattern bool) (string, bool) {
 	for i := 0; i < len(text); i++ {
 		switch text[i] {
@@ -84,7 +95,7 @@ func skipDelimited(text string, delimiter byte, pattern bool) (string, bool) {
 				continue
 			}
 			set := bracketSet().FindString(text[i:])
-			if set == "" || strings.IndexByte(set, delimiter) >= 0 && set != "[^/]" {
+			if set == "" {
 				return "", false
 			}
 			i += len(set) - 1

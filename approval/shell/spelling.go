@@ -103,7 +103,7 @@ func (c *call) spell(words []Word) {
 	source, narrow := spellings(words)
 	c.Narrow = append(c.Narrow, narrow)
 	open := slices.ContainsFunc(words, func(w Word) bool { return w.dynamic && !w.heredoc || w.listed || !w.known() && w.source == "" })
-	unseen := c.Has(Hidden) || c.in.fed && c.Has(Opaque) || c.in.quoted && c.Class == Acting
+	unseen := c.Has(Hidden) || c.in.fed && (c.Has(Opaque) || c.Has(Destroys)) || c.in.quoted && c.Class == Acting
 	if !open && !unseen {
 		c.Exact, c.Source = append(c.Exact, narrow), source
 	}
@@ -115,12 +115,13 @@ func (c *call) spellInvocation(assignments []assignment, prefix []Word) {
 		all = append(all, a.value)
 	}
 	c.spell(slices.Concat(all, c.Words))
-	if program := c.Words[0]; trustedProgram(program) && program.Text != c.name {
-		c.typed = append([]Word{{Text: c.name, source: c.name, narrow: c.name}}, c.typed[1:]...)
+	if name := programName(c.Words[0]); c.trusted && c.Words[0].Text != name {
+		c.typed = append(implied(name), c.typed[1:]...)
 	}
 	c.spell(slices.Concat(prefix, c.typed))
+	c.spellOthers(prefix)
 
-	if kept := slices.Concat(prefix, c.typed[:min(c.stem, len(c.typed))]); c.stem > 0 &&
+	if kept := slices.Concat(prefix, c.withoutAsides(c.typed[:min(c.stem, len(c.typed))])); c.stem > 0 &&
 		!slices.ContainsFunc(kept, func(w Word) bool { return w.dynamic || w.braces || w.source == "" }) {
 		if whole, _ := spellings(slices.DeleteFunc(slices.Concat(prefix, c.typed), func(w Word) bool { return w.heredoc })); !strings.Contains(whole, "*") {
 			c.Stem, _ = spellings(kept)
@@ -133,6 +134,26 @@ func (c *call) spellInvocation(assignments []assignment, prefix []Word) {
 	}
 	if _, narrow := spellings(c.Words[1:]); narrow != "" { // with globs and "~" as typed
 		c.Wide = append(c.Wide, wideText(c.name+" "+widen(narrow)))
+	}
+}
+
+// spellOthers adds the spellings that mean the same: the program's other names, and arguments without what adds no power.
+func (c *call) spellOthers(prefix []Word) {
+	if c.entry == nil {
+		return
+	}
+	names := []string{programName(c.Words[0]), c.name}
+	if c.name == c.entry.Name {
+		names = append(names, strings.Fields(c.entry.Aliases)...)
+	}
+	for _, name := range slices.Compact(names) {
+		for _, arguments := range append(c.also, c.withoutAsides(c.typed)[1:]) {
+			words := append(implied(name), arguments...)
+			c.Wide, c.Respelt = append(c.Wide, wideText(joined(words))), append(c.Respelt, texts(words))
+			if _, narrow := spellings(slices.Concat(prefix, words)); c.trusted {
+				c.Narrow = append(c.Narrow, narrow)
+			}
+		}
 	}
 }
 

@@ -22,6 +22,9 @@ func privateVariable(name string) bool {
 
 // variableEffects flags a variable that makes a shell, the loader or git run other code than the line shows.
 func variableEffects(name string, value Word) []Effect {
+	if among("GOOSE_MODE OPENCODE_PERMISSION OPENCODE_CONFIG_CONTENT COPILOT_ALLOW_ALL", name) {
+		return []Effect{{Kind: Controls, Text: "sets " + name + ", which changes what an agent may do unasked"}}
+	}
 	hijacks := among(`IFS CDPATH cdpath GLOBIGNORE BASH_ENV ENV ZDOTDIR SHELLOPTS BASHOPTS PS4 PROMPT_COMMAND LD_PRELOAD LD_AUDIT
 		DYLD_INSERT_LIBRARIES GIT_DIR GIT_WORK_TREE GIT_COMMON_DIR GIT_EXEC_PATH GIT_TEMPLATE_DIR GH_REPO GH_HOST PWD`, name) ||
 		strings.HasPrefix(name, "GIT_CONFIG") && value.Text != "/dev/null" || strings.HasPrefix(name, "BEZEL_")
@@ -44,7 +47,8 @@ func (r *reader) assignment(node *syntax.Assign, st state) assignment {
 		return assignment{name: Unknown, value: Word{Text: Unknown, source: r.source(node), dynamic: true}}
 	}
 	value := r.value(node.Value, st, st.dirs[0])
-	if node.Append || node.Naked || node.Array != nil || node.Index != nil || len(st.dirs) > 1 && value.dynamic {
+	differs := func(dir string) bool { return value.dynamic && r.value(node.Value, st, dir).Text != value.Text }
+	if node.Append || node.Naked || node.Array != nil || node.Index != nil || slices.ContainsFunc(st.dirs[1:], differs) {
 		value.Text = Unknown
 	}
 	value.source, value.narrow = r.source(node), narrowAssign(r.text, node)
@@ -62,8 +66,9 @@ func (c *call) assign(a assignment, exported bool) {
 	if a.name != "IFS" || len(c.Words) == 0 || c.Words[0].Text != "read" {
 		c.Effects = append(c.Effects, variableEffects(a.name, a.value)...)
 	}
-	if exported && among("http_proxy https_proxy all_proxy", strings.ToLower(a.name)) && !strings.Contains(a.value.Text, "://") {
-		c.contact(a.value)
+	const servers = "http_proxy https_proxy all_proxy pghost pghostaddr mysql_host mariadb_host docker_host db_host database_host redis_host"
+	if exported && among(servers, strings.ToLower(a.name)) {
+		c.contactServer(a.value)
 	} else if exported && a.name != "PATH" && a.value.known() {
 		c.guess(a.value)
 	}

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -25,6 +26,11 @@ type Word struct {
 	splits  bool // may become any number of arguments
 	listed  bool // stands for the files that a search finds
 	secret  string
+
+	globbed    bool // a wildcard stood for it
+	everything bool // that wildcard takes all that is in a folder
+	implied    bool // the line means it without holding it
+	pinned     bool // a version or a source was cut off it, as in "jest@29"
 }
 
 func (w Word) known() bool { return !strings.Contains(w.Text, Unknown) }
@@ -48,8 +54,9 @@ func (r *reader) expand(word *syntax.Word, st state, dir string) []Word {
 	if text := word.Lit(); text != "" && !strings.ContainsAny(text, `\*?[{~`) {
 		return []Word{model.withText(text)}
 	}
-	model.heredoc = isHeredocText(word)
-	substituted := &syntax.Word{Parts: substitute(word.Parts, st, dir, outsideQuotes, &model)}
+	model.heredoc, model.globbed = isHeredocText(word), strings.ContainsAny(model.narrow, "*?[")
+	model.everything = model.globbed && strings.Trim(path.Base(model.narrow), "*.{},") == ""
+	substituted := &syntax.Word{Parts: r.substitute(word.Parts, st, dir, outsideQuotes, &model)}
 	texts, whole := r.fields(substituted, st, dir)
 	r.noteSwept(substituted, texts, st, dir)
 	var fields []Word
@@ -70,7 +77,7 @@ func (r *reader) value(word *syntax.Word, st state, dir string) Word {
 	if word == nil {
 		return result
 	}
-	quoted := &syntax.Word{Parts: substitute(word.Parts, st, dir, insideQuotes, &result)}
+	quoted := &syntax.Word{Parts: r.substitute(word.Parts, st, dir, insideQuotes, &result)}
 	fields, err := expand.Fields(&expand.Config{Env: environment(st, dir)}, quoted)
 	if err != nil || len(fields) > 1 || hasBraces(word) {
 		return result.withText(Unknown)
@@ -100,7 +107,7 @@ const (
 )
 
 // substitute replaces each expansion by its value, or by unknown, and notes in word what it met.
-func substitute(parts []syntax.WordPart, st state, dir string, quoted bool, word *Word) []syntax.WordPart {
+func (r *reader) substitute(parts []syntax.WordPart, st state, dir string, quoted bool, word *Word) []syntax.WordPart {
 	replaced := make([]syntax.WordPart, len(parts))
 	for i, part := range parts {
 		text := Unknown
@@ -109,15 +116,17 @@ func substitute(parts []syntax.WordPart, st state, dir string, quoted bool, word
 			replaced[i] = part
 			continue
 		case *syntax.DblQuoted:
-			replaced[i] = &syntax.DblQuoted{Parts: substitute(part.Parts, st, dir, insideQuotes, word)}
+			replaced[i] = &syntax.DblQuoted{Parts: r.substitute(part.Parts, st, dir, insideQuotes, word)}
 			continue
 		case *syntax.ParamExp:
 			text = variable(part, st, dir, quoted, word)
 		case *syntax.CmdSubst:
 			if message, ok := catText(part); ok && quoted {
 				text = message
+			} else if output, ok := r.printed(part, st, dir); ok && (quoted || !strings.ContainsAny(output, " \t\n*?[")) {
+				text = output
 			}
-			word.splits = word.splits || !quoted
+			word.splits = word.splits || !quoted && text == Unknown
 		case *syntax.ProcSubst:
 			text = "/dev/fd/63"
 		case *syntax.ArithmExp:
@@ -138,7 +147,8 @@ func variable(part *syntax.ParamExp, st state, dir string, quoted bool, word *Wo
 	if name == "PWD" && dir != "" && !known {
 		value, known = dir, true
 	}
-	if !known && secrets.Variable(name) && !part.Length {
+	onlyTests := part.Exp != nil && (part.Exp.Op == syntax.AlternateUnset || part.Exp.Op == syntax.AlternateUnsetOrNull) // ${TOKEN:+set}
+	if !known && secrets.Variable(name) && !part.Length && !onlyTests {
 		word.secret = name
 	}
 	for node := range syntax.Preorder(part) { // as in ${x:-$TOKEN}
@@ -147,6 +157,8 @@ func variable(part *syntax.ParamExp, st state, dir string, quoted bool, word *Wo
 		}
 	}
 	bare := !part.Excl && !part.Length && part.Index == nil && part.Slice == nil && part.Repl == nil && part.Exp == nil
+	defaulted := part.Exp != nil && (part.Exp.Op == syntax.DefaultUnset || part.Exp.Op == syntax.DefaultUnsetOrNull)
+	bare = bare || defaulted && known && value != "" && !part.Excl && part.Index == nil
 	switch {
 	case part.Length || bare && among("? $ # !", name):
 		return "0" + Unknown

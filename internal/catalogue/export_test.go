@@ -1,0 +1,4 @@
+package catalogue
+
+// BuiltInFiles returns the text of each embedded file, by its name.
+var BuiltInFiles = builtInFiles
