@@ -2,10 +2,10 @@ package approval
 
 import (
 	"bezel/approval/disk"
+	"bezel/approval/internal/catalogue"
 	"bezel/approval/paths"
 	"bezel/approval/rules"
 	"bezel/approval/shell"
-	"bezel/internal/catalogue"
 )
 
 // Case is a call, with what its agent says about it.
@@ -68,7 +68,7 @@ type lineAt struct{ text, dir string }
 // forOneCall returns the policy with a memory of the disk and of lines, which its variants share.
 func (p Policy) forOneCall() Policy {
 	if p.study == nil {
-		p.study = &study{place: p.Place, programs: p.Programs, scripts: map[lineAt]*shell.Script{}, patterns: map[string]shell.Pattern{}}
+		p.study = &study{place: p.Place, programs: p.programs, scripts: map[lineAt]*shell.Script{}, patterns: map[string]shell.Pattern{}}
 		p.study.place.Disk = disk.Remember(p.Place.Disk)
 	}
 	return p
@@ -76,7 +76,7 @@ func (p Policy) forOneCall() Policy {
 
 // bare returns a policy for the same place and call that has a mode and nothing else.
 func (p Policy) bare(mode Mode) Policy {
-	return Policy{Place: p.Place, Programs: p.Programs, Mode: mode, study: p.study}
+	return Policy{Place: p.Place, programs: p.programs, Mode: mode, study: p.study}
 }
 
 func (s *study) read(text, dir string) *shell.Script {

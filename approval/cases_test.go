@@ -31,15 +31,14 @@ func cause(verdict approval.Verdict) string {
 
 func TestCases(t *testing.T) {
 	h := scratch.New(t).Furnish()
-	lines := strings.NewReplacer("{gem}", h.Gem, "{home}", h.Dir).Replace(read(t, "testdata/cases.jsonl"))
+	lines := strings.NewReplacer("{gem}", h.Gem, "{home}", h.Dir).Replace(read(t, "testdata/cases.jsonl") + read(t, "testdata/programs.jsonl"))
 	for line := range strings.Lines(lines) {
 		var c struct {
-			Want                           approval.Decision
-			Mode                           approval.Mode
-			Tool, Cwd, Agent, Declared, By string
-			Input, Rules                   json.RawMessage
-			Files                          map[string]string
-			ReadOnlyShell                  bool
+			Mode                                 approval.Mode
+			Want, Tool, Cwd, Agent, Declared, By string
+			Input, Rules                         json.RawMessage
+			Files                                map[string]string
+			ReadOnlyShell                        bool
 		}
 		require.NoError(t, json.Unmarshal([]byte(line), &c))
 		h.Write(h.Store.RulesFile, `{"permissionRules":`+cmp.Or(string(c.Rules), "[]")+"}")
@@ -56,10 +55,13 @@ func TestCases(t *testing.T) {
 		store := h.NewStore() // one that remembers no earlier case's rules
 		policy := store.Policy(gems.Shard{Gem: store.Find(event.Dir), Dir: event.Dir, Override: c.Mode})
 		policy.ReadOnlyShell = c.ReadOnlyShell
+		policy.Own = event.Own
 		verdict := policy.Judge(event.Call)
-		assert.Equal(t, c.Want, verdict.Decision, "%s: %s", verdict.Reason, line)
+		assert.Contains(t, strings.Split(c.Want, "|"), string(verdict.Decision), "%s: %s", verdict.Reason, line)
 		assert.NotEmpty(t, verdict.Reason, line)
-		assert.Equal(t, c.By, cause(verdict), "%s: %s", verdict.Reason, line)
+		if c.By != "" {
+			assert.Equal(t, c.By, cause(verdict), "%s: %s", verdict.Reason, line)
+		}
 		for name := range c.Files {
 			require.NoError(t, os.Remove(h.Path(name)))
 		}

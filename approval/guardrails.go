@@ -34,6 +34,9 @@ func (j *judge) pathTrips(who string, effect shell.Effect, file ruling, command 
 		reason := who + " names " + name + ", which cannot be resolved: " + target.Err.Error()
 		return []trip{{guardrail: GuardOpaque, reason: reason, lifted: command.exact}}
 	}
+	if effect.Unshown {
+		return nil
+	}
 	resolved := j.place.Show(target.Real)
 	if target.Real != target.Written {
 		name += " (that is, " + quote(resolved) + ")"

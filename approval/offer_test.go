@@ -67,6 +67,8 @@ func TestOnlySoundSuggestionsGoBackToAnAgent(t *testing.T) {
 	h := scratch.New(t).Furnish()
 	for pattern, want := range map[string]bool{
 		"npm test *": true, "make build": true, "git *": false, "git push *": false, "git reset *": false, "rm *": false, "*": false, "cat .env": false,
+		"docker compose *": false, "aws s3 *": false, "npx prisma *": false, "npx prisma migrate *": false, "acmectl project *": false, "npm run *": false,
+		"psql shop *": false, "kubectl get *": false, "docker compose ps *": true, "aws s3 ls *": true, "npx prisma generate *": true, "go test *": true,
 	} {
 		suggested := []rules.Rule{{Action: rules.Allow, Tool: "shell", Match: pattern}}
 		assert.Equal(t, want, setting(t, h, "off").Sound(trial(t, h, "npm test"), suggested), pattern)
@@ -93,5 +95,103 @@ func TestTheGateStopsOnlyWhatTheUserAskedFor(t *testing.T) {
 		policy := setting(t, h, c.setting)
 		policy.Paused, policy.WatchEveryCall = c.paused, c.watched
 		assert.Equal(t, c.want, policy.Gate(trial(t, h, c.call)).Decision, "%+v", c)
+	}
+}
+
+func always(policy approval.Policy, c approval.Case) string {
+	var names []string
+	for _, rule := range policy.Decide(c).Offer.Always {
+		names = append(names, rule.String())
+	}
+	return strings.Join(names, "; ")
+}
+
+func TestAlwaysRemembersTheDestination(t *testing.T) {
+	h := scratch.New(t).Furnish()
+	for line, want := range map[string]string{
+		"curl -d a=b https://example.org/a":  "allow host `example.org`",
+		"ssh example.org ls":                 "allow host `example.org`",
+		"cat ~/other/notes.md":               "allow read `~/other/**`",
+		"ls ../shop-old/build":               "allow read `~/code/shop-old/build/**`",
+		"gh pr comment 1 -b ok":              "allow comment `example/shop`",
+		"@fetch https://example.org/a":       "allow fetch `https://example.org/*`",
+		"cat ~/.zshrc":                       "allow shell exactly `cat ~/.zshrc`",
+		"cd ~/other && make":                 "allow shell exactly `cd ~/other`",
+		"curl -X DELETE https://example.org": "allow shell exactly `curl -X DELETE https://example.org`",
+		"npm publish":                        "allow shell exactly `npm publish`",
+		"rm -rf ~":                           "",
+		"rm -rf /":                           "",
+		"rm -rf .":                           "",
+		"rm -rf ./*":                         "",
+		"cd .. && sudo rm -rf shop":          "",
+		"rm -rf ~/other":                     "",
+		"rm -rf docs":                        "allow shell exactly `rm -rf docs`",
+	} {
+		assert.Equal(t, want, always(setting(t, h, "full-auto"), approval.Case{Call: trial(t, h, line), Raised: true}), line)
+	}
+}
+
+func TestNoAlwaysWhereTheAgentWouldAskAgain(t *testing.T) {
+	h := scratch.New(t).Furnish()
+	c := approval.Case{Call: trial(t, h, "make lint"), Raised: true, Own: []rules.Rule{{Action: rules.Ask, Tool: "shell", Match: "make"}}}
+	assert.Empty(t, always(setting(t, h, "off"), c))
+	c.Own = nil
+	assert.Equal(t, "allow shell `make lint`", always(setting(t, h, "off"), c))
+}
+
+func TestRiskIsFoundWhateverAsks(t *testing.T) {
+	h := scratch.New(t).Furnish()
+	for line, want := range map[string][2]string{
+		"make lint":                    {"routine", ""},
+		"cat ~/other/notes.md":         {"routine", ""},
+		"sudo ls":                      {"sensitive", "runs as another user"},
+		"@read .env":                   {"sensitive", "holds credentials"},
+		"npm publish":                  {"destructive", "publishes"},
+		"cat .env; sudo dropdb shop":   {"destructive", "deletes or resets"},
+		"make lint && git clean -fdx ": {"destructive", "lose work"},
+	} {
+		for _, name := range []string{"off", "full-auto", "all", "all | ask * *", "off | allow * *"} {
+			policy := setting(t, h, name)
+			policy.Paused = true
+			for _, raised := range []bool{true, false} {
+				j := policy.Decide(approval.Case{Call: trial(t, h, line), Raised: raised})
+				assert.Equal(t, approval.Risk(want[0]), j.Risk, "%s under %s", line, name)
+				if j.Decision == approval.Ask {
+					assert.Contains(t, j.Reason, want[1], "%s under %s", line, name)
+				}
+			}
+		}
+	}
+}
+
+func TestGuardEveryCallRaisesOnlyItsOwnCards(t *testing.T) {
+	h := scratch.New(t).Furnish()
+	gate := func(name, line string) approval.Decision {
+		policy := setting(t, h, name)
+		policy.GuardEveryCall = true
+		return policy.Gate(trial(t, h, line)).Decision
+	}
+	for _, line := range []string{"git reset --hard", "sudo dropdb shop", "npm publish", "@read .env", "@write .git/config", "rm ~/other/notes.md"} {
+		for _, mode := range []string{"off", "in-gem", "full-auto"} {
+			assert.Equal(t, approval.Ask, gate(mode, line), "%s under %s", line, mode)
+		}
+		assert.Equal(t, approval.Pass, gate("all", line), line)
+	}
+	for _, line := range []string{"git status", "make", "sudo ls", "$CMD", "cat ~/other/notes.md", "@write ~/other/a", "curl example.org", "@mcp mcp__a__b"} {
+		assert.Equal(t, approval.Pass, gate("off", line), line)
+	}
+	assert.Equal(t, approval.Pass, gate("off | allow shell exact git reset --hard", "git reset --hard"))
+	assert.Equal(t, approval.Ask, gate("in-gem", "@fetch https://me:hunter2@example.org"), "the guard denies nothing")
+}
+
+func TestWhichOfAnAgentsAllowsGetPastAGuardrail(t *testing.T) {
+	h := scratch.New(t).Furnish()
+	for text, want := range map[string]bool{
+		"shell git *": true, "shell *": true, "shell rm *": true, "shell docker compose *": true, "shell npx prisma *": true, "shell cat *": true,
+		"shell git push *": true, "shell * --version": true, "write *": true, "read ~/**": true, "write **/.env": true,
+		"shell npm test *": false, "shell git status *": false, "shell go test *": false, "shell ls *": false, "write src/**": false, "fetch *": false,
+	} {
+		tool, match, _ := strings.Cut(text, " ")
+		assert.Equal(t, want, setting(t, h, "off").GetsPast(rules.Rule{Action: rules.Allow, Tool: tool, Match: match}), text)
 	}
 }

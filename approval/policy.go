@@ -3,22 +3,21 @@ package approval
 import (
 	"slices"
 
+	"bezel/approval/internal/catalogue"
 	"bezel/approval/paths"
 	"bezel/approval/rules"
 	"bezel/approval/shell"
-	"bezel/internal/catalogue"
 )
 
 // Policy is all that holds for one shard at one moment.
 type Policy struct {
-	Place    paths.Place
-	Programs catalogue.Catalogue
-	Mode     Mode
-	Caps     []Mode // modes that must approve too, since the file that set Mode is not trusted
-	Tiers    []Tier
-	Own      []rules.Rule // the agent's own ask and deny settings
-	Fault    string       // why nothing may be approved automatically
-	Suspect  string       // why no command may be
+	Place   paths.Place
+	Mode    Mode
+	Caps    []Mode // modes that must approve too, since the file that set Mode is not trusted
+	Tiers   []Tier
+	Own     []rules.Rule // the agent's own ask and deny settings
+	Fault   string       // why nothing may be approved automatically
+	Suspect string       // why no command may be
 
 	Paused         bool
 	ReadOnlyShell  bool
@@ -32,7 +31,8 @@ type Policy struct {
 	Worker  bool
 	Answers []int // the requests that this shard may answer as a lead
 
-	study *study
+	programs catalogue.Catalogue
+	study    *study
 }
 
 // Tier is the rules of one source.

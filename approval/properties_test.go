@@ -3,7 +3,9 @@ package approval_test
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -13,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"bezel/approval"
+	"bezel/approval/internal/catalogue"
 	"bezel/approval/rules"
 	"bezel/approval/shell"
 	"bezel/e2e/scratch"
@@ -164,5 +167,73 @@ func TestPauseNeverAllows(t *testing.T) {
 		assert.NotEqual(r, approval.Allow, after)
 		assert.NotEqual(r, approval.Allow, policy.Gate(call).Decision)
 		assert.Equal(r, before == approval.Deny, after == approval.Deny)
+	})
+}
+
+// examples returns the shell lines of the verdict table and of the catalogue.
+func examples(t *testing.T, h *scratch.Home) []approval.Call {
+	calls := labelled(t, h, func(call approval.Call) bool { return call.Kind == approval.Shell })
+	files, err := filepath.Glob(scratch.Project("approval/internal/catalogue/programs/*.toml"))
+	require.NoError(t, err)
+	for _, file := range files {
+		entries, err := catalogue.Parse(file, h.Read(file))
+		require.NoError(t, err)
+		for _, entry := range entries {
+			for _, verdict := range slices.Sorted(maps.Keys(entry.Examples)) {
+				for _, line := range entry.Examples[verdict] {
+					calls = append(calls, trial(t, h, line))
+				}
+			}
+		}
+	}
+	return calls
+}
+
+// Every rule that "always" saves for a command is held against every other guarded one, also with more arguments.
+func TestWhatAlwaysSavesLiftsNoGuardrailForAnotherCommand(t *testing.T) {
+	h := scratch.New(t).Furnish()
+	calls, off, fullAuto := examples(t, h), setting(t, h, "off"), setting(t, h, "full-auto")
+	var saved []rules.Rule
+	var guarded []approval.Call
+	for _, call := range calls {
+		if fullAuto.Judge(call).Risk == approval.Routine {
+			saved = slices.Concat(saved, off.Offer(call).Always, fullAuto.Offer(call).Always)
+		} else {
+			guarded = append(guarded, call)
+		}
+	}
+	require.Greater(t, len(saved), 300)
+	afterRoutine := fullAuto.WithUserRules(saved...)
+	for _, call := range guarded {
+		assert.Equal(t, approval.Ask, afterRoutine.Judge(call).Decision, call.Text)
+	}
+	rapid.Check(t, func(r *rapid.T) {
+		call := one(r, guarded...)
+		own := fullAuto.Offer(call).Always
+		if slices.ContainsFunc(own, func(rule rules.Rule) bool { return rule.Tool == rules.Comment }) || !shell.Read(call.Text, h.Gem, &off.Place).Plain {
+			return
+		}
+		other := trial(t, h, call.Text+" another")
+		assert.Equal(r, fullAuto.Judge(other).Decision, fullAuto.WithUserRules(own...).Judge(other).Decision, "%s after %v", other.Text, own)
+	})
+}
+
+func TestARunnerNeverWidensAVerdict(t *testing.T) {
+	h := scratch.New(t).Furnish()
+	policies, strictness := settings(t, h), []approval.Decision{approval.Allow, approval.Ask, approval.Deny}
+	// A builtin means nothing once a runner starts it as a program.
+	calls := slices.DeleteFunc(examples(t, h), func(call approval.Call) bool {
+		script := shell.Read(call.Text, h.Gem, &policies[0].Place)
+		return !script.Plain || slices.Contains([]string{"cd", "pushd", "set", "export", "source", "."}, strings.Fields(call.Text)[0])
+	})
+	runners := []string{
+		"timeout 5 ", "nice ", "env ", "rtk ", "op run -- ", "aws-vault exec prod -- ", "doppler run -- ", "corepack ", "uv run ", "npx ", "pnpm exec ",
+		"poetry run ", "bundle exec ", "mise exec -- ", "fnm exec --using=20 ", "asdf exec ", "xcrun ", "dotenv -- ", "ssh-agent ", "nix develop -c ",
+	}
+	rapid.Check(t, func(r *rapid.T) {
+		policy, call := one(r, policies...), one(r, calls...)
+		run := trial(t, h, one(r, runners...)+one(r, append(runners, "", "", "", "")...)+call.Text)
+		before, after := policy.Judge(call).Decision, policy.Judge(run).Decision
+		assert.GreaterOrEqual(r, slices.Index(strictness, after), slices.Index(strictness, before), run.Text)
 	})
 }

@@ -66,7 +66,7 @@ func (p Policy) GetsPast(rule rules.Rule) bool {
 	case Shell:
 		stem, _, open := strings.Cut(rule.Match, "*")
 		if open || !rule.Exact {
-			return trips(Call{Kind: Shell, Text: stem + anything})
+			return !p.showsOnlyNames(stem) && trips(Call{Kind: Shell, Text: stem + anything})
 		}
 		return trips(Call{Kind: Shell, Text: stem})
 	case Read, Write:
@@ -76,4 +76,12 @@ func (p Policy) GetsPast(rule rules.Rule) bool {
 		})
 	}
 	return false
+}
+
+// showsOnlyNames reports whether a command is one that read-only shell would pass even for a credential, as ls is.
+func (p Policy) showsOnlyNames(command string) bool {
+	strict := p.forOneCall().bare(InGem)
+	strict.ReadOnlyShell = true
+	j := strict.weigh(Call{Kind: Shell, Dir: p.Place.Tree, Text: command + " .env"}, asRequest)
+	return j.verdict().Decision == Allow && len(j.found.Reads) > 0
 }

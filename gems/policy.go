@@ -3,6 +3,7 @@ package gems
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -28,6 +29,18 @@ type Policy struct {
 // Untrusted returns the claims that are ignored for want of trust.
 func (p Policy) Untrusted() []Claim {
 	return slices.DeleteFunc(slices.Clone(p.Claims), func(c Claim) bool { return !c.Widens })
+}
+
+// Doubts names the rules in force that may not do what their writers meant.
+func (p Policy) Doubts() (doubts []string) {
+	for _, tier := range p.Tiers {
+		for _, m := range tier.Rules {
+			if doubt := m.Doubt(); doubt != "" {
+				doubts = append(doubts, fmt.Sprintf("%s, in %s: %s", m.Rule, p.Place.Show(tier.File), doubt))
+			}
+		}
+	}
+	return doubts
 }
 
 // Decide judges a case from an agent. The bridge, the hook with no bridge and "bezel check" all judge through it.
@@ -63,6 +76,10 @@ func (s *Store) PolicyAfterPlan(shard Shard, accepted Chain) Policy {
 	p.Place, p.Paused, p.WebReads, p.Egress = s.place(shard.Gem), s.Paused(), settings.WebReads, settings.Egress
 	p.ReadOnlyShell = *cmp.Or(record.ReadOnlyShell, &settings.ReadOnlyShell)
 	p.WatchEveryCall = *cmp.Or(record.WatchEveryCall, &settings.WatchEveryCall)
+	p.GuardEveryCall = *cmp.Or(record.GuardEveryCall, &settings.GuardEveryCall)
+	programs, err := s.programs()
+	p.AddFault(err)
+	p.AddFault(p.UsePrograms(programs))
 	p.Mode, p.Link = approval.Off, ByGlobal
 	p.link(ByGlobal, "", cmp.Or(settings.Mode, approval.Off))
 	p.link(ByLaunch, "", shard.Default)
@@ -130,7 +147,8 @@ func (s *Store) ProjectFiles(shard Shard) []string {
 
 // Files lists every file, present or not, that the policy of some shards depends on.
 func (s *Store) Files(shards ...Shard) []string {
-	files := []string{s.SettingsFile(), s.RulesFile, s.recordsFile(), s.pauseFile(), s.Managed}
+	programs, _ := s.programFiles() // a folder that cannot be read is among the faults
+	files := append(programs, s.programsFolder(), s.SettingsFile(), s.RulesFile, s.recordsFile(), s.pauseFile(), s.Managed)
 	for _, shard := range shards {
 		files = append(files, s.ProjectFiles(shard)...)
 	}

@@ -53,13 +53,16 @@ func (f format) parse(data []byte, good policyFile) (policyFile, error) {
 	return file, problem
 }
 
-// misspeltRules finds rules that have moved under another key, which a shared file would otherwise take for another program's.
+// misspeltRules finds rules under another key, which a shared file would otherwise take for another program's.
 func misspeltRules(root jsonfile.Node, good policyFile) error {
-	if member(root, rulesKey).Exists() || len(good.restrictions()) == 0 {
-		return nil
-	}
+	moved := !member(root, rulesKey).Exists() && len(good.restrictions()) > 0
 	for _, m := range root.Members() {
-		if slices.ContainsFunc(m.List(), func(item jsonfile.Node) bool { return member(item, "action").Exists() }) {
+		name := strings.ToLower(m.Name)
+		suspect := moved || strings.Contains(name, "rule") || strings.HasPrefix(name, "perm")
+		isRule := func(item jsonfile.Node) bool {
+			return member(item, "action").Exists() && (moved || member(item, "match").Exists())
+		}
+		if suspect && !strings.EqualFold(name, rulesKey) && slices.ContainsFunc(m.List(), isRule) {
 			return m.Errorf("%q holds rules, which count only under %q", m.Name, rulesKey)
 		}
 	}

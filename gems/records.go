@@ -20,6 +20,7 @@ type Record struct {
 	WatchEveryCall *bool             `json:"watchEveryCall,omitempty"`
 	Trusted        map[string]string `json:"trusted,omitempty"` // a fingerprint for each part of each project file
 	Never          bool              `json:"never,omitempty"`
+	GuardEveryCall *bool             `json:"guardEveryCall,omitempty"`
 }
 
 type records struct {
@@ -37,7 +38,7 @@ func (s *Store) records() source[records] {
 
 func (r records) restricts() bool {
 	for _, record := range r.Gems {
-		if record.WatchEveryCall != nil && *record.WatchEveryCall {
+		if record.WatchEveryCall != nil && *record.WatchEveryCall || record.GuardEveryCall != nil && *record.GuardEveryCall {
 			return true
 		}
 	}
@@ -46,7 +47,7 @@ func (r records) restricts() bool {
 
 // chosen reports whether the user has set anything for the gem.
 func (r Record) chosen() bool {
-	return r.ReadOnlyShell != nil || r.WatchEveryCall != nil || len(r.Trusted) > 0 || r.Never
+	return r.ReadOnlyShell != nil || r.WatchEveryCall != nil || r.GuardEveryCall != nil || len(r.Trusted) > 0 || r.Never
 }
 
 func parseRecords(data []byte, good records) (records, error) {

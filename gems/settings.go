@@ -24,6 +24,7 @@ type Settings struct {
 	Egress         []string      `toml:"egress" json:"egress"`
 	Sound          bool          `toml:"sound" json:"sound"`
 	LeaveRequests  []string      `toml:"leave_requests" json:"leaveRequests"` // agents with a reviewer of their own
+	GuardEveryCall bool          `toml:"guard_every_call" json:"guardEveryCall"`
 }
 
 // SettingsFile returns the path of config.toml.
@@ -36,7 +37,9 @@ func (s *Store) settings() source[Settings] {
 	return source[Settings]{path: s.SettingsFile(), parse: parseSettings}
 }
 
-func (s Settings) restricts() bool { return s.Mode == approval.Plan || s.WatchEveryCall }
+func (s Settings) restricts() bool {
+	return s.Mode == approval.Plan || s.WatchEveryCall || s.GuardEveryCall
+}
 
 func parseSettings(data []byte, before Settings) (Settings, error) {
 	var settings Settings
@@ -96,4 +99,27 @@ func (s *Store) Set(key string, value any) error {
 		_, err := parseSettings(text, Settings{})
 		return text, err
 	})
+}
+
+// Choices is what a newcomer is asked.
+type Choices struct {
+	Mode           approval.Mode
+	ReadOnlyShell  bool
+	GuardEveryCall bool
+}
+
+// Recommended returns the choices that are offered first.
+func Recommended() Choices {
+	return Choices{Mode: approval.InGem, ReadOnlyShell: true, GuardEveryCall: true}
+}
+
+// Choose stores them. The guard comes first, so that a failure never leaves the wider mode without it.
+func (s *Store) Choose(choices Choices) error {
+	if err := s.Set("guard_every_call", choices.GuardEveryCall); err != nil {
+		return err
+	}
+	if err := s.Set("read_only_shell", choices.ReadOnlyShell); err != nil {
+		return err
+	}
+	return s.Set("mode", choices.Mode)
 }

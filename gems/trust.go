@@ -59,8 +59,8 @@ func (c Claim) Lines() []string {
 	if c.Mode != "" {
 		lines = append(lines, fmt.Sprintf("mode %s: %s", c.Mode, c.Mode.Summary()))
 	}
-	for _, rule := range c.Rules {
-		lines = append(lines, rule.String())
+	for _, m := range rules.Compile(c.Rules...) {
+		lines = append(lines, strings.TrimSuffix(m.Rule.String()+": "+m.Doubt(), ": "))
 	}
 	return lines
 }

@@ -29,11 +29,12 @@ type Adapter struct {
 	Sample  string // a payload that asks to run {command} in {dir}, for {session}
 
 	// These may be left out.
-	CanAsk     bool                         // told so at the pre-tool event, it asks its user
-	Reviewer   bool                         // it can have a reviewer of its own answer its requests
-	SampleEdit string                       // like Sample, asking to replace {old} by {new} in {path}
-	Answered   func(env Env) func() bool    // returns a test of whether a request was answered in the terminal
-	Launch     func(args []string) []string // adapts the arguments of "bezel run"
+	CanAsk      bool                                // told so at the pre-tool event, it asks its user
+	Reviewer    bool                                // it can have a reviewer of its own answer its requests
+	SampleEdit  string                              // like Sample, asking to replace {old} by {new} in {path}
+	Answered    func(env Env) func() bool           // returns a test of whether a request was answered in the terminal
+	Permissions func(env Env) ([]Permission, error) // its own allow, ask and deny lists, as they hold in env.Dir
+	Launch      func(args []string) []string        // adapts the arguments of "bezel run"
 }
 
 // Fill puts values into one of an adapter's samples.

@@ -21,6 +21,7 @@ func Adapter() adapter.Adapter {
 		Name: "claude", Title: "Claude Code", Programs: []string{"claude"},
 		Abilities: adapter.Abilities{OwnPrompt: true, OwnRules: true, Stop: true, Listens: true, Wait: adapter.LongWait},
 		Decode:    decode, Encode: encode, Answered: answered, Folder: folder, Inspect: inspect, CanAsk: true,
+		Permissions: func(env adapter.Env) ([]adapter.Permission, error) { return permissions(env, env.Dir, 0) },
 		Hooks: func(env adapter.Env, hook string) []adapter.Registration {
 			return []adapter.Registration{adapter.SharedFile(filepath.Join(folder(env), "settings.json"), hook, "claude",
 				"SessionStart UserPromptSubmit PreToolUse PermissionRequest PostToolUse PostToolUseFailure Stop SubagentStop SessionEnd")}
@@ -98,8 +99,8 @@ func decode(data []byte, env adapter.Env) (adapter.Event, error) {
 		event.Stage = adapter.Ignored
 	}
 	if env.NeedsSettings(event) {
-		own, unreadable := ownRules(env, cmp.Or(event.Began, event.Dir), event.PID)
-		event.Own = own
+		own, unreadable := permissions(env, cmp.Or(event.Began, event.Dir), event.PID)
+		event.Own = adapter.Restrictions(own)
 		event.CannotRead(unreadable)
 		for _, s := range p.ruleSuggestions() {
 			for _, rule := range s.Rules {

@@ -25,18 +25,19 @@ func settingsFiles(env adapter.Env, project string) []string {
 	return slices.Compact(files)
 }
 
-// ownRules reads the ask and deny settings, which an allow from a hook would otherwise satisfy.
-func ownRules(env adapter.Env, project string, pid int) (own []rules.Rule, problem error) {
+// permissions reads the allow, ask and deny settings. An allow from a hook would satisfy the asks.
+func permissions(env adapter.Env, project string, pid int) (list []adapter.Permission, problem error) {
+	file := ""
 	add := func(settings jsonfile.Node, err error) {
 		problem = cmp.Or(problem, err)
-		for _, action := range []rules.Action{rules.Deny, rules.Ask} {
+		for _, action := range []rules.Action{rules.Deny, rules.Ask, rules.Allow} {
 			for _, entry := range settings.Get("permissions").Get(string(action)).List() {
 				tool, content, _ := strings.Cut(strings.TrimSuffix(strings.TrimSpace(entry.Text()), ")"), "(")
-				own = append(own, translate(action, tool, content))
+				list = append(list, adapter.Permission{Action: action, Text: entry.Text(), File: file, Rules: []rules.Rule{translate(action, tool, content)}})
 			}
 		}
 	}
-	for _, file := range settingsFiles(env, project) {
+	for _, file = range settingsFiles(env, project) {
 		add(adapter.ReadJSON(file))
 	}
 	if agent, ok := process.Find(pid); ok {
@@ -50,7 +51,7 @@ func ownRules(env adapter.Env, project string, pid int) (own []rules.Rule, probl
 			add(adapter.ReadJSON(filepath.Join(project, given[0])))
 		}
 	}
-	return own, problem
+	return list, problem
 }
 
 // translate turns one of Claude Code's rules into one of Bezel's that covers at least as much.

@@ -21,6 +21,7 @@ func Adapter() adapter.Adapter {
 		Hooks: func(env adapter.Env, hook string) []adapter.Registration {
 			return []adapter.Registration{adapter.SharedFile(hooksFile(env), hook, "codex", events)}
 		},
+		Permissions:  func(env adapter.Env) ([]adapter.Permission, error) { return permissions(env, env.Dir) },
 		Next:         trustStep,
 		Reviewer:     true,
 		SharedServer: "app-server",
@@ -57,8 +58,8 @@ func decode(data []byte, env adapter.Env) (adapter.Event, error) {
 		event.Call.Dir = ""
 	}
 	if env.NeedsSettings(event) {
-		own, unreadable := ownRules(env, event.Dir)
-		event.Own = own
+		own, unreadable := permissions(env, event.Dir)
+		event.Own = adapter.Restrictions(own)
 		event.CannotRead(unreadable)
 	}
 	return event, err

@@ -13,14 +13,17 @@ import (
 	"bezel/internal/textfile"
 )
 
-// ownRules reads the prompt and forbidden entries of Codex's rule files.
-func ownRules(env adapter.Env, dir string) (own []rules.Rule, problem error) {
+// permissions reads Codex's rule files.
+func permissions(env adapter.Env, dir string) (own []adapter.Permission, problem error) {
 	for _, dir := range append(adapter.Upward(dir, ".codex"), folder(env)) {
 		entries, _ := filepath.Glob(filepath.Join(dir, "rules", "*.rules"))
 		for _, file := range entries {
 			data, err := textfile.Read(file)
 			list, literal := parseRules(string(textfile.Decode(data)))
-			own, problem = append(own, list...), cmp.Or(problem, err)
+			for _, rule := range list {
+				own = append(own, adapter.Permission{Action: rule.Action, Text: rule.Match, File: file, Rules: []rules.Rule{rule}})
+			}
+			problem = cmp.Or(problem, err)
 			if !literal {
 				problem = cmp.Or(problem, fmt.Errorf("%s has a rule that is not written out in full", file))
 			}
@@ -45,12 +48,12 @@ func parseRules(text string) (list []rules.Rule, literal bool) {
 		}
 		arguments := namedArguments(tokens[at+1:])
 		decision := strings.Trim(strings.Join(arguments["decision"], ""), `"'`)
-		if decision == "allow" || decision == "" && arguments[""] == nil {
-			continue
+		if decision == "" && arguments[""] == nil {
+			decision = "allow"
 		}
-		action := map[string]rules.Action{"prompt": rules.Ask, "forbidden": rules.Deny}[decision]
+		action := map[string]rules.Action{"allow": rules.Allow, "prompt": rules.Ask, "forbidden": rules.Deny}[decision]
 		prefixes := expand(arguments["pattern"])
-		literal = literal && action != "" && prefixes != nil
+		literal = literal && action != "" && (prefixes != nil || action == rules.Allow)
 		for _, prefix := range prefixes {
 			list = append(list, rules.Rule{Action: cmp.Or(action, rules.Ask), Tool: "shell", Match: strings.TrimSpace(prefix)})
 		}

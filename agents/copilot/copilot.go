@@ -16,7 +16,7 @@ func Adapter() adapter.Adapter {
 	return adapter.Adapter{
 		Name: "copilot", Title: "Copilot CLI", Programs: []string{"copilot"},
 		Abilities: adapter.Abilities{Stop: true, Listens: true, Wait: adapter.LongWait},
-		Decode:    decode, Encode: encode, Folder: folder, Hooks: hooks, Inspect: inspect, CanAsk: true,
+		Decode:    decode, Encode: encode, Folder: folder, Hooks: hooks, Inspect: inspect, Permissions: permissions, CanAsk: true,
 		Next:   "restart copilot",
 		Sample: `{"hookName":"permissionRequest","sessionId":{session},"cwd":{dir},"toolName":"bash","toolInput":{"command":{command}}}`,
 	}

@@ -173,3 +173,12 @@ func inspect(env adapter.Env) []adapter.Finding {
 	}
 	return append(findings, adapter.Finding{Text: reach})
 }
+
+// permissions lists what Copilot has been told not to ask about again. Its other rules come as flags.
+func permissions(env adapter.Env) (list []adapter.Permission, _ error) {
+	for _, rule := range remembered(env, env.Dir) {
+		file := filepath.Join(folder(env), "permissions-config.json")
+		list = append(list, adapter.Permission{Action: rules.Allow, Text: rule.Tool + "(" + rule.Match + ")", File: file, Rules: []rules.Rule{rule}})
+	}
+	return list, nil
+}

@@ -89,7 +89,7 @@ func decode(data []byte, env adapter.Env) (adapter.Event, error) {
 		if event.Call.Kind == approval.Other && settings.isMCP(event.Call.Tool) {
 			event.Call.Kind = approval.MCP
 		}
-		event.Own = settings.own
+		event.Own = adapter.Restrictions(settings.own)
 		event.CannotRead(err)
 	}
 	return event, nil

@@ -13,7 +13,8 @@ import (
 
 // settings is what Bezel needs of opencode's.
 type settings struct {
-	own     []rules.Rule
+	own     []adapter.Permission
+	file    string   // the one in hand
 	asks    []string // the permissions that are set to ask for everything
 	servers []string
 }
@@ -33,9 +34,10 @@ func readSettings(env adapter.Env, dir string) (s settings, problem error) {
 			s.servers = append(s.servers, server.Name)
 		}
 	}
-	for _, file := range append(files, filepath.Join(globalFolder(env), "config.json"), env.Get("OPENCODE_CONFIG")) {
-		add(adapter.ReadJSON(file))
+	for _, s.file = range append(files, filepath.Join(globalFolder(env), "config.json"), env.Get("OPENCODE_CONFIG")) {
+		add(adapter.ReadJSON(s.file))
 	}
+	s.file = "its environment"
 	add(jsonfile.Parse([]byte(env.Get("OPENCODE_CONFIG_CONTENT"))))
 	add(jsonfile.Parse([]byte(`{"permission":` + cmp.Or(env.Get("OPENCODE_PERMISSION"), "null") + "}")))
 	return s, problem
@@ -51,19 +53,30 @@ func (s *settings) addPermissions(permissions jsonfile.Node) {
 			s.asks = append(s.asks, permission.Name)
 		}
 		kinds := map[string][]string{"bash": {"shell"}, "edit": {"write"}, "read": {"read"}, "webfetch": {"fetch"}, "external_directory": {"read", "write"}}
+		add := func(action rules.Action, pattern string) {
+			entry := adapter.Permission{Action: action, Text: permission.Name + ": " + pattern, File: s.file}
+			for _, kind := range kinds[permission.Name] {
+				entry.Rules = append(entry.Rules, rules.Rule{Action: action, Tool: kind, Match: translate(kind, pattern)})
+			}
+			s.own = append(s.own, entry)
+		}
 		if permission.Text() == "deny" && permission.Name != "*" && len(kinds[permission.Name]) < 2 {
-			s.own = append(s.own, rules.Rule{Action: rules.Ask, Tool: permission.Name, Match: "*"})
+			rule := rules.Rule{Action: rules.Ask, Tool: permission.Name, Match: "*"}
+			s.own = append(s.own, adapter.Permission{Action: rules.Deny, Text: permission.Name, File: s.file, Rules: []rules.Rule{rule}})
+		} else if permission.Text() == "allow" {
+			add(rules.Allow, "*")
 		}
 		for _, pattern := range permission.Members() {
-			action := rules.Action(pattern.Text())
-			if pattern.Name == "*" || action != rules.Ask && action != rules.Deny {
-				continue
-			}
-			for _, kind := range kinds[permission.Name] {
-				s.own = append(s.own, rules.Rule{Action: action, Tool: kind, Match: translate(kind, pattern.Name)})
+			if action := rules.Action(pattern.Text()); action == rules.Allow || pattern.Name != "*" && (action == rules.Ask || action == rules.Deny) {
+				add(action, pattern.Name)
 			}
 		}
 	}
+}
+
+func permissions(env adapter.Env) ([]adapter.Permission, error) {
+	s, err := readSettings(env, env.Dir)
+	return s.own, err
 }
 
 // translate widens a pattern in which "*" crosses folders and "?" is any character.

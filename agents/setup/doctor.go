@@ -11,7 +11,10 @@ import (
 	"time"
 
 	"bezel/agents/adapter"
+	"bezel/approval"
+	"bezel/approval/rules"
 	"bezel/bridge/wire"
+	"bezel/gems"
 	"bezel/internal/program"
 )
 
@@ -79,9 +82,42 @@ func (s Setup) Examine(agent adapter.Adapter, bridgeUp bool) Report {
 		note("the hook is registered, but the bridge is not running", "bezel serve")
 	}
 	report.Findings = append(report.Findings, agent.Inspect(s.Env)...)
-	note("deny and ask rules, plan mode and pause hold for every call", "")
+	report.Findings = append(report.Findings, s.guard(agent)...)
 	note(limits(agent.Abilities), "")
 	return report
+}
+
+// guard says what holds for the calls that an agent runs unasked, and which of its own entries lead past the rest.
+func (s Setup) guard(agent adapter.Adapter) []adapter.Finding {
+	policy := s.policy()
+	if policy.Mode != approval.All && (policy.GuardEveryCall || policy.WatchEveryCall) {
+		return []adapter.Finding{{Text: "deny and ask rules, plan mode, pause and the guardrails hold for every call"}}
+	}
+	findings := []adapter.Finding{{Text: "deny and ask rules, plan mode and pause hold for every call"}}
+	if policy.Mode == approval.All {
+		return findings
+	}
+	findings = append(findings, adapter.Finding{Text: "guardrails hold only for what it asks about; for every call, run bezel config guard_every_call on"})
+	for _, permission := range s.permissions(agent) {
+		if permission.Action == rules.Allow && slices.ContainsFunc(permission.Rules, policy.GetsPast) {
+			text := fmt.Sprintf("its own allow entry %s, in %s, gets past a guardrail", permission.Text, policy.Place.Show(permission.File))
+			findings = append(findings, adapter.Finding{Text: text})
+		}
+	}
+	return findings
+}
+
+func (s Setup) policy() gems.Policy {
+	store := gems.At(s.Dir, s.Env.Home)
+	return store.Policy(gems.Shard{Gem: store.Find(s.Env.Dir), Dir: s.Env.Dir})
+}
+
+func (s Setup) permissions(agent adapter.Adapter) []adapter.Permission {
+	if agent.Permissions == nil {
+		return nil
+	}
+	list, _ := agent.Permissions(s.Env) // Inspect names a file that cannot be read
+	return list
 }
 
 func (s Setup) hookMissing() bool {

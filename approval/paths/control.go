@@ -23,6 +23,11 @@ var controlNames = []string{
 	".pre-commit-config.y*ml", ".envrc", ".vscode/tasks.json", ".vscode/mcp.json",
 }
 
+// ControlVariable reports whether an environment variable stands in for an agent's permission settings.
+func ControlVariable(name string) bool {
+	return slices.Contains([]string{"GOOSE_MODE", "OPENCODE_PERMISSION", "OPENCODE_CONFIG_CONTENT", "COPILOT_ALLOW_ALL"}, name)
+}
+
 // Control reports whether a path is a control file or lies in a folder of them.
 func (p *Place) Control(target Path) bool {
 	return slices.ContainsFunc(target.Forms(), func(form string) bool {

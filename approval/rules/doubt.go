@@ -15,8 +15,6 @@ func (m *Matcher) Doubt() string {
 	stem, colon := m.colonStem()
 	files := m.kind == "read" || m.kind == "write"
 	switch {
-	case m.Action == Allow && m.Everything() && m.kind != "":
-		return "it allows every call of its kind"
 	case m.kind == "" && meantKind(m.Tool) != "":
 		return fmt.Sprintf("%s is not a kind of call, so it holds only for an agent's tool of that name; write %s", m.Tool, meantKind(m.Tool))
 	case strings.Contains(m.Tool, "(") || toolCall().MatchString(m.Match):

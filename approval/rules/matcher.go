@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"bezel/approval/internal/wildcard"
 	"bezel/approval/paths"
 	"bezel/approval/shell"
-	"bezel/internal/wildcard"
 )
 
 // Matcher is a rule, ready to be tried. An allow rule matches narrowly; a deny or ask rule, widely.

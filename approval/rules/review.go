@@ -25,6 +25,9 @@ func Review(list []Rule) []Problem {
 			continue
 		}
 		problems[i].Text = m.Doubt()
+		if m.Action == Allow && m.Everything() && m.kind != "" {
+			problems[i].Text = "it allows every call of its kind"
+		}
 		for _, word := range []string{m.firstWord(), "*"} {
 			for _, at := range earlier[word] {
 				if shadows, dead := matchers[at].shadows(m); shadows && !problems[i].Dead {

@@ -80,3 +80,19 @@ func FuzzMatcher(f *testing.F) {
 		}
 	})
 }
+
+func TestARuleThatCannotMeanWhatItSaysIsFlagged(t *testing.T) {
+	for text, want := range map[string]string{
+		"allow shell git push:*": "write just 'git push'", "deny shel rm": "write shell", "deny raed .env": "write read", "deny command rm": "write shell",
+		"deny shell Bash(rm:*)": "an agent's own way", "deny read $PWD/a": "not expanded", "allow fetch domain:example.org": "just the host",
+		"allow host https://example.org": "no scheme", "deny shell ^rm .*": "regular expression",
+
+		"deny shell git push:*": "", "allow shell npm run test:*": "", "deny read $HOME/a": "", "deny Edit src/**": "", "deny mcp__db__* *": "",
+	} {
+		fields := strings.SplitN(text, " ", 3)
+		problem := rules.Review([]rules.Rule{{Action: rules.Action(fields[0]), Tool: fields[1], Match: fields[2]}})[0]
+		assert.Contains(t, problem.Text, want, text)
+		assert.Equal(t, want == "", problem.Text == "", text)
+		assert.False(t, problem.Dead, text)
+	}
+}

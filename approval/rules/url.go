@@ -5,8 +5,8 @@ import (
 	"path"
 	"strings"
 
+	"bezel/approval/internal/wildcard"
 	"bezel/approval/paths"
-	"bezel/internal/wildcard"
 )
 
 // Address is a URL as a server would understand it.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"bezel/internal/catalogue"
+	"bezel/approval/internal/catalogue"
 )
 
 // arguments are a command's words, sorted as getopt would sort them.

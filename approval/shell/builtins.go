@@ -176,6 +176,9 @@ func subshell(c *call) {
 		} else if c.args.has("-O") {
 			c.flag(Hidden, "changes how the shell reads later commands")
 		}
+	case len(c.args.operands) == 1 && among("sh bash dash", c.name) && len(c.Words) == 3 && c.Words[1].Text == "-n": // it only parses
+		c.Class, c.stem = ReadOnly, 3
+		c.touch(Reads, c.args.operands...)
 	case len(c.args.operands) == 0 || c.args.has("-s"):
 		c.runInput()
 	default:

@@ -8,8 +8,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"bezel/approval/disk"
+	"bezel/approval/internal/catalogue"
 	"bezel/approval/paths"
-	"bezel/internal/catalogue"
 )
 
 // call is a command while its effects are worked out.
@@ -25,10 +25,11 @@ type call struct {
 	typed  []Word
 	also   [][]Word // other arguments that mean the same
 
-	entry   *catalogue.Entry
-	inner   *call // the command that it last started
-	project bool  // it runs the project's code
-	trusted bool  // its first word means the program of that name
+	entry     *catalogue.Entry
+	inner     *call // the command that it last started
+	project   bool  // it runs the project's code
+	inContext bool  // an earlier command of the line makes it harmful, so no rule for it alone may settle it
+	trusted   bool  // its first word means the program of that name
 }
 
 func (r *reader) newCall(command *Command, st state, in input) *call {
@@ -180,11 +181,21 @@ func (c *call) touchPath(kind EffectKind, path paths.Path) {
 	c.r.spend(1)
 	if slices.ContainsFunc(c.r.links, func(link string) bool { return disk.Within(link, path.Written) }) {
 		c.flag(Opaque, "goes through a link that the same line makes")
+		c.inContext = true
 	}
 	if c.r.sweepsTemp(kind, path) && !c.Has(LosesWork) {
 		c.flag(LosesWork, "removes whatever a wildcard finds in a temp folder that other programs use too")
 	}
 	c.Effects = append(c.Effects, Effect{Kind: kind, Path: path})
+}
+
+// use records the reading of credentials that the command does not show.
+func (c *call) use(words ...Word) {
+	first := len(c.Effects)
+	c.touch(Reads, words...)
+	for i := first; i < len(c.Effects); i++ {
+		c.Effects[i].Unshown = true
+	}
 }
 
 // aim notes a search's file pattern that singles out credentials.

@@ -41,6 +41,7 @@ func remove(c *call) {
 			return to.Err != nil || disk.Within(folder, to.Real) || disk.Within(to.Real, folder)
 		}) {
 			c.flag(LosesWork, "removes a folder that the same line moves files into")
+			c.inContext = true
 		}
 		info, err := c.r.place.Disk.Stat(folder)
 		if err == nil && info.Mode().IsRegular() && !c.r.away && !word.globbed && !c.r.changedEarlier(paths.Path{Real: folder}) {

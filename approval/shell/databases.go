@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"bezel/approval/disk"
+	"bezel/approval/internal/catalogue"
 	"bezel/approval/internal/query"
-	"bezel/internal/catalogue"
 )
 
 // queries records what the text given to a database's client does, and reports whether it only reads.
@@ -30,7 +30,7 @@ func (c *call) queries() (reads bool) {
 	if !seen {
 		c.flag(Opaque, "gives "+c.name+" queries or commands that cannot be seen")
 	}
-	c.MayHarm = c.MayHarm || c.args.unsure
+	c.MayHarm = c.MayHarm || c.args.unsure && (e.Queries != "" || e.Operands == catalogue.Queried)
 	return reads && !c.args.unsure && !slices.ContainsFunc(c.args.options, func(o option) bool { return !o.known })
 }
 
@@ -89,6 +89,7 @@ func (c *call) queryFile(file Word) (text string, ok bool) {
 	const most, missing = 4 << 20, "?"
 	path := c.r.place.LocateLiteral(c.dir(), file.Text)
 	if !file.known() || c.r.away && file.Text != c.in.file || c.r.changedEarlier(path) {
+		c.inContext = true
 		return missing, false
 	}
 	info, err := c.r.place.Disk.Stat(path.Real)

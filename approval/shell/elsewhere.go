@@ -49,3 +49,16 @@ func (c *call) inImage(arguments []Word, start int) []Word {
 	}
 	return command
 }
+
+// container lets a service that starts in the background, with its image's own command, have the project's variables.
+// In any other case they could be printed.
+func container(c *call) {
+	service := c.args.has("-d --detach") && len(c.args.words) == len(c.Words)-1
+	for _, file := range c.args.values("--env-file") {
+		if service && c.r.place.InTree(c.r.place.LocateLiteral(c.dir(), file.Text)) {
+			c.use(file)
+		} else {
+			c.touch(Reads, file)
+		}
+	}
+}

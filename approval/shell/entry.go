@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"bezel/internal/catalogue"
+	"bezel/approval/internal/catalogue"
 )
 
 // role is what a program does to its operands.
@@ -32,7 +32,7 @@ func roleOf(operands catalogue.Role) role {
 func grammarOf(e *catalogue.Entry) grammar {
 	return grammar{
 		values:   strings.Join([]string{e.Values, e.Hosts, e.Mounts, e.Commands, e.Queries, e.Folders, e.Guessed}, " "),
-		files:    strings.Join([]string{e.Inputs, e.Outputs, e.Aims, e.QueryFiles}, " "),
+		files:    strings.Join([]string{e.Inputs, e.Keys, e.Outputs, e.Aims, e.QueryFiles}, " "),
 		attached: e.Attached, flags: e.Flags, inOrder: e.InOrder, oneDash: e.OneDash,
 	}
 }
@@ -110,6 +110,7 @@ func (c *call) readOptions() {
 		c.Dir = c.r.place.LocateLiteral(c.dir(), ".")
 	}
 	c.touch(Reads, c.args.values(e.Inputs+" "+e.QueryFiles)...)
+	c.use(c.args.values(e.Keys)...)
 	c.touch(Writes, c.args.values(e.Outputs)...)
 	c.aim(c.args.values(e.Aims)...)
 	c.guessLocal(c.args.values(e.Guessed)...)

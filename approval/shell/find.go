@@ -51,6 +51,8 @@ func find(c *call) {
 			c.aim(patterns...)
 			findRuns(c, rest[1:end], roots, strings.HasSuffix(name, "dir"))
 			rest = rest[min(end, len(rest)-1):]
+			c.stem = 0
+			continue // the command is judged by itself
 		case !rest[0].known():
 			c.flag(Opaque, "gives find an expression that is known only at run time")
 		}

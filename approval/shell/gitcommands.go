@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -82,7 +81,7 @@ func gitRows() map[string]gitEntry {
 		"merge revert cherry-pick":         {values: messages, reads: "-F --file", loses: "--abort --skip", what: abandons},
 		"archive bundle":                   {then: gitArchive},
 		"clone":                            {values: "-b -c -o -u --branch --depth --filter --config --origin", runs: "-c -u --config --template", then: gitRemotes},
-		"ls-remote":                        {then: gitRemotes},
+		"ls-remote":                        {then: gitListRemote},
 		"init":                             {values: "-b --initial-branch", runs: "--template", operands: written},
 		"apply am":                         {values: "-p", operands: read, loses: "--abort --skip", what: abandons, then: gitApply},
 		"bisect":                           {then: gitBisect},
@@ -305,43 +304,5 @@ func gitRm(c *call) {
 func gitApply(c *call) {
 	if !c.args.has("--check --stat --abort --continue --skip") || c.args.has("--apply") {
 		c.applyDiffs(c.args.operands)
-	}
-}
-
-func gitPush(c *call) {
-	gitRemotes(c)
-	if slices.ContainsFunc(c.args.operands, func(w Word) bool { return strings.HasPrefix(w.Text, "+") || strings.HasPrefix(w.Text, ":") }) {
-		c.flag(LosesWork, "overwrites or deletes remote history")
-	}
-}
-
-func gitFetch(c *call) {
-	gitRemotes(c)
-	if slices.ContainsFunc(c.args.operands, func(w Word) bool {
-		return strings.Contains(w.Text, ":") && !strings.Contains(w.Text, ":refs/remotes/") && (strings.HasPrefix(w.Text, "+") || c.args.has("-f"))
-	}) {
-		c.flag(LosesWork, "overwrites a branch")
-	}
-	// A remote's name and branches, with no address and no refspec.
-	plain := !c.Has(Contacts) && !c.Has(Names) && !strings.ContainsAny(joined(c.args.operands), ":+*") && !strings.Contains(c.args.operand(0), "/") &&
-		!disk.Exists(c.r.place.Disk, c.dir()+"/"+cmp.Or(c.args.operand(0), "origin"))
-	if plain && c.args.only("-q -v -p -t --all --quiet --verbose --prune --tags --no-tags --depth --dry-run") {
-		c.Class = Harmless
-	}
-}
-
-// gitRemotes records the operands that are repositories elsewhere, by URL or by path.
-func gitRemotes(c *call) {
-	for i, word := range append(c.args.values("--repo"), c.args.operands...) {
-		host, _, scp := strings.Cut(word.Text, ":")
-		switch {
-		case strings.Contains(word.Text, "::"):
-			c.flag(Hidden, "has git run another program")
-		case c.contactURL(word):
-		case scp && (i == 0 || strings.ContainsAny(host, ".@")) && !strings.Contains(host, "/") && strings.Trim(host, "v0123456789.") != "":
-			c.contact(word.withText(host))
-		case strings.HasPrefix(word.Text, "/") || strings.HasPrefix(word.Text, ".") || strings.Contains(word.Text, "/."):
-			c.touch(Names, word)
-		}
 	}
 }

@@ -97,6 +97,8 @@ func goTool(c *call) {
 	switch verb := c.args.operand(0); {
 	case verb == "version" && len(words) == 1, verb == "env" && len(words) > 1 && len(c.args.options) == 0 && !c.args.unsure:
 		c.Class, c.stem = ReadOnly, 2
+	case verb == "mod" && among("why graph", c.args.operand(1)) && len(c.args.options) == 0 && !c.args.unsure:
+		c.Class, c.stem = ReadOnly, 3
 	case among("doc list", verb) && !c.args.unsure && !slices.ContainsFunc(words, goOptionActs):
 		c.Class, c.stem = ReadOnly, 2
 	case verb == "env" && c.args.has("-w -u"):

@@ -9,15 +9,16 @@ import (
 // broadNames are the programs that a machine runs many of, for many purposes.
 const broadNames = `node nodejs bun deno npm npx pnpm yarn tsx python ruby perl php java go cargo dotnet beam.smp sh bash zsh fish tmux screen
 	ssh sshd git docker dockerd containerd postgres mysql mysqld mongod redis redis-server nginx httpd electron chrome chromium firefox
-	safari code cursor terminal iterm ghostty loginwindow windowserver launchd systemd init claude codex opencode goose kimi copilot gemini qwen
-	server dev test`
+	safari code cursor terminal iterm ghostty loginwindow windowserver launchd systemd init server dev test`
 
 // broad reports whether a name, or a pattern for one, catches far more than one job.
-func broad(pattern string) bool {
+func (c *call) broad(pattern string) bool {
 	for choice := range strings.SplitSeq(strings.ToLower(pattern), "|") {
 		name := strings.NewReplacer("[", "", "]", "", `\b`, "").Replace(choice)
 		name = strings.TrimRight(path.Base(strings.Trim(name, `^$.*+?() \`)), "0123456789.")
-		if among(broadNames, strings.TrimPrefix(name, "google ")) || strings.Trim(name, "/") == "" && !strings.ContainsAny(choice, "0123456789") {
+		entries, _ := c.r.programs.Find(name)
+		isAgent := len(entries) > 0 && entries[0].File == "agents.toml"
+		if isAgent || among(broadNames, strings.TrimPrefix(name, "google ")) || strings.Trim(name, "/") == "" && !strings.ContainsAny(choice, "0123456789") {
 			return true
 		}
 	}
@@ -33,7 +34,7 @@ func killByName(c *call) {
 		c.flag(Controls, "stops Bezel")
 	case slices.ContainsFunc(names, func(w Word) bool { return strings.Trim(w.Text, Unknown) == "" }):
 		c.flag(Opaque, "kills processes by a name that is known only at run time")
-	case len(names) == 0 && !c.args.has("-P -F --parent --pidfile --help") || c.args.has("-v --inverse") || slices.ContainsFunc(names, func(w Word) bool { return broad(w.Text) }):
+	case len(names) == 0 && !c.args.has("-P -F --parent --pidfile --help") || c.args.has("-v --inverse") || slices.ContainsFunc(names, func(w Word) bool { return c.broad(w.Text) }):
 		c.harm(Destroys, "kills every process of a common name, whoever started it", append([]string{c.name}, texts(names)...)...)
 	case len(names) > 0:
 		c.stem = len(c.Words)
@@ -48,7 +49,7 @@ func kill(c *call) {
 	}
 	searches := func(earlier *Command) bool {
 		return len(earlier.Words) > 1 && among("pgrep pidof grep egrep rg", programName(earlier.Words[0])) &&
-			slices.ContainsFunc(earlier.Words[1:], func(w Word) bool { return w.known() && !strings.HasPrefix(w.Text, "-") && broad(w.Text) })
+			slices.ContainsFunc(earlier.Words[1:], func(w Word) bool { return w.known() && !strings.HasPrefix(w.Text, "-") && c.broad(w.Text) })
 	}
 	c.MayHarm = c.args.unsure
 	c.r.spend(len(c.r.script.Commands))

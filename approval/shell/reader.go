@@ -11,8 +11,8 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"bezel/approval/internal/catalogue"
 	"bezel/approval/paths"
-	"bezel/internal/catalogue"
 )
 
 // reader holds what is gathered while one line is read.

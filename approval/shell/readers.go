@@ -146,7 +146,7 @@ func listsFiles(command *Command) bool {
 	}
 	switch programName(command.Words[0]) {
 	case "find":
-		return !has("-printf -ls")
+		return !has("-printf -ls -exec -execdir -ok -okdir")
 	case "git":
 		return has("ls-files") && !has("--format")
 	case "grep", "rg":

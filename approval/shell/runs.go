@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"bezel/internal/catalogue"
+	"bezel/approval/internal/catalogue"
 )
 
 // runs reads a command whose arguments from some place on hold another, and reports whether they do.

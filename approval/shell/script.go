@@ -78,6 +78,7 @@ type Effect struct {
 	Text     string     // a host, or a clause that says what happens
 	Grant    string     // for Remote: the destination that one answer covers, if any does
 	Redirect bool
+	Unshown  bool // for Reads: the file is used, as a key is, so only rules have a say
 
 	Subcommand string // for Remote and Destroys: the words that a rule must name to lift it; with none, only an exact rule does
 }

@@ -103,7 +103,7 @@ func (c *call) spell(words []Word) {
 	source, narrow := spellings(words)
 	c.Narrow = append(c.Narrow, narrow)
 	open := slices.ContainsFunc(words, func(w Word) bool { return w.dynamic && !w.heredoc || w.listed || !w.known() && w.source == "" })
-	unseen := c.Has(Hidden) || c.in.fed && (c.Has(Opaque) || c.Has(Destroys)) || c.in.quoted && c.Class == Acting
+	unseen := c.inContext || c.Has(Hidden) || c.in.fed && (c.Has(Opaque) || c.Has(Destroys)) || c.in.quoted && c.Class == Acting
 	if !open && !unseen {
 		c.Exact, c.Source = append(c.Exact, narrow), source
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"bezel/internal/catalogue"
+	"bezel/approval/internal/catalogue"
 )
 
 // subcommand records what the entry says of the command's subcommand, and reports whether it only reads.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"bezel/internal/catalogue"
+	"bezel/approval/internal/catalogue"
 )
 
 // scriptNames are programs whose names, after "pnpm" and its like, far more often mean one of the project's scripts.
@@ -24,7 +24,7 @@ func (c *call) task(subject catalogue.Command, found catalogue.Finding) {
 	if e.Tasks != "" && e.Shorthand == "*" && c.runsProgram(names) {
 		return
 	}
-	c.project, c.stem = true, 0
+	c.project, c.stem, c.MayHarm = true, 0, c.MayHarm || name.Unknown
 	if !name.Doubtful && !name.Unknown && !strings.Contains(name.Text, "=") {
 		c.stem = name.At + 2
 		c.spellTask(rest)

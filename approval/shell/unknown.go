@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"bezel/approval/disk"
-	"bezel/internal/catalogue"
+	"bezel/approval/internal/catalogue"
 )
 
 const (

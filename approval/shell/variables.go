@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"bezel/approval/paths"
+
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -22,7 +24,7 @@ func privateVariable(name string) bool {
 
 // variableEffects flags a variable that makes a shell, the loader or git run other code than the line shows.
 func variableEffects(name string, value Word) []Effect {
-	if among("GOOSE_MODE OPENCODE_PERMISSION OPENCODE_CONFIG_CONTENT COPILOT_ALLOW_ALL", name) {
+	if paths.ControlVariable(name) {
 		return []Effect{{Kind: Controls, Text: "sets " + name + ", which changes what an agent may do unasked"}}
 	}
 	hijacks := among(`IFS CDPATH cdpath GLOBIGNORE BASH_ENV ENV ZDOTDIR SHELLOPTS BASHOPTS PS4 PROMPT_COMMAND LD_PRELOAD LD_AUDIT

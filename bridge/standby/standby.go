@@ -1,5 +1,5 @@
-// Package standby answers an agent when no bridge does. Deny rules and plan mode hold, ask rules hold where the agent
-// can be told to ask, and all else is left to the agent.
+// Package standby answers an agent when no bridge does. Deny rules and plan mode hold. Ask rules and the guard on
+// every call hold where the agent can be told to ask. All else is left to the agent.
 package standby
 
 import (
@@ -43,7 +43,7 @@ func (h Hook) Answer(cause error) adapter.Reply {
 	if !h.Event.Asks() {
 		return reply
 	}
-	// With nobody to answer cards, only what the user wrote down stops a call.
+	// With nobody to answer cards, only what the user wrote down, and the guard on every call, stop one.
 	policy.WatchEveryCall, policy.Paused = false, false
 	verdict := policy.Decide(h.Agent.Name, approval.Case{Call: h.Event.Call}).Verdict
 	asks, why := verdict.Decision == approval.Ask || h.Held, cmp.Or(verdict.Reason, "its card was waiting")

@@ -86,6 +86,7 @@ type Request struct {
 	Source approval.Source `json:"source,omitempty"`
 	Span   shell.Span      `json:"span,omitzero"` // the part of a command that made it ask
 	Since  time.Time       `json:"since"`
+	Risk   approval.Risk   `json:"risk"`
 
 	Always        []rules.Rule `json:"always,omitempty"`
 	AlwaysInAgent bool         `json:"alwaysInAgent,omitempty"` // those rules go into the agent's own settings
@@ -104,7 +105,7 @@ type Request struct {
 
 // Routine reports whether "allow all" takes the request.
 func (r Request) Routine() bool {
-	return !r.Kind.ForUser() && r.Kind != Trust && r.Kind != GitHooks && !r.LosesWork
+	return !r.Kind.ForUser() && r.Kind != Trust && r.Kind != GitHooks && !r.LosesWork && (r.Risk == approval.Routine || r.Risk == "")
 }
 
 // Answer decides a request. On a trust card allow is Trust, deny is Not now, and always deny is Never.

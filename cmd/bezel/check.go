@@ -37,6 +37,8 @@ type checkResult struct {
 	Source   approval.Source   `json:"source"`
 	Always   []rules.Rule      `json:"always"`
 	Part     string            `json:"part,omitempty"`
+	Entry    string            `json:"entry,omitempty"` // of the catalogue of programs
+	Risk     approval.Risk     `json:"risk,omitempty"`  // unless routine
 
 	LeftToAgent bool `json:"leftToAgent,omitempty"` // the hook would give no decision
 	approval.Findings
@@ -169,6 +171,12 @@ func (k checker) judge(shard gems.Shard, event adapter.Event) checkResult {
 	if k.findings {
 		result.Findings = j.Found
 	}
+	if k.findings || j.Source == approval.ByGuardrail || j.Source == approval.ByMode && j.Decision == approval.Allow && !k.json {
+		result.Entry = j.Entry
+	}
+	if j.Decision == approval.Ask && j.Risk != approval.Routine {
+		result.Risk = j.Risk
+	}
 	if j.Decision == approval.Pass {
 		why := cmp.Or(j.Reason, k.agent.Title+" would run it unasked, or has a reviewer of its own")
 		result.Decision, result.Reason = approval.Ask, why+", so it is left to the agent"
@@ -185,6 +193,12 @@ func (k checker) print(result checkResult) error {
 	say("  tier    %s", result.Source)
 	if result.Part != "" {
 		say("  part    %s", result.Part)
+	}
+	if result.Entry != "" {
+		say("  entry   %s", result.Entry)
+	}
+	if result.Risk != "" {
+		say("  risk    %s", result.Risk)
 	}
 	sayEach("always", result.Always)
 	sayEach("reads", result.Reads)

@@ -115,6 +115,9 @@ func (c *cli) warnAbout(policy gems.Policy) {
 	for _, claim := range policy.Untrusted() {
 		warn(fmt.Sprintf("%s is not trusted, so this is ignored: %s; see bezel trust", c.tilde(claim.File), strings.Join(claim.Lines(), "; ")))
 	}
+	for _, doubt := range policy.Doubts() {
+		warn(doubt)
+	}
 	if policy.Paused {
 		warn("auto-approvals are paused; see bezel resume")
 	}

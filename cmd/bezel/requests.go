@@ -38,6 +38,9 @@ func (c *cli) pending() *cobra.Command {
 func (c *cli) listRequests(requests []wire.Request) error {
 	return list(c, requests, "Nothing is waiting.", "ID GEM AGENT TOOL TARGET", func(r wire.Request) []any {
 		why := r.Reason
+		if r.Risk == approval.Sensitive || r.Risk == approval.Destructive {
+			why = string(r.Risk) + ": " + why
+		}
 		if r.WithLead != "" {
 			why += "; with its lead"
 		}
@@ -60,7 +63,7 @@ func (c *cli) approve() *cobra.Command {
 			return c.decide(args[0], answer, labels)
 		},
 	}
-	command.Flags().BoolVar(&all, "all", false, "allow all but plans, questions and calls that would lose work")
+	command.Flags().BoolVar(&all, "all", false, "allow the routine calls: none that is sensitive or destructive, and no plan or question")
 	command.Flags().BoolVar(&answer.Always, "always", false, "also save a rule")
 	command.Flags().BoolVar(&answer.ForRun, "for-run", false, "also allow the like of it for the rest of this session")
 	command.Flags().StringArrayVar(&labels, "answer", nil, "answer a question with `TEXT`; repeat for each question")

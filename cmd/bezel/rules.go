@@ -89,11 +89,8 @@ func (c *cli) addRule() *cobra.Command {
 			if at := rules.Index(all, rule); at >= 0 && rules.Review(all)[at].Text != "" {
 				warn(rules.Review(all)[at].Text)
 			}
-			if rule.Kind() == "" && !strings.HasPrefix(rule.Tool, "mcp_") {
+			if rule.Kind() == "" && !strings.HasPrefix(rule.Tool, "mcp_") && rules.Compile(rule)[0].Doubt() == "" {
 				warn(rule.Tool + " is not a kind of call, such as shell, read or write, so the rule holds only for an agent's tool of that name")
-			}
-			if stem, ok := strings.CutSuffix(rule.Match, ":*"); ok {
-				warn("the colon is part of the pattern; for any further arguments, write just " + shell.Quote(stem))
 			}
 			return c.done("Added %s.", rule)
 		},

@@ -199,3 +199,22 @@ func TestClaudeTakesAnAnswerAndAnAcceptedPlan(t *testing.T) {
 	assert.Contains(t, m.Heard(), "a flat file")
 	assert.Contains(t, m.Heard(), "cargo is not installed")
 }
+
+func TestTheGuardHoldsWhereClaudeWouldNotAsk(t *testing.T) {
+	for name, args := range map[string][]string{
+		"its own allow rule": {"--allowedTools", "Bash(git:*)"}, "bypass mode": {"--permission-mode", "bypassPermissions"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := connected(t, "claude")
+			h.Git("add src && git commit -qm start")
+			h.Write("src/main.go", "unsaved work\n")
+			h.Bezel("setup", "--yes")
+			h.Serve()
+			r := start(h, "claude", false, model.Commands("git status", "git reset --hard"), args...)
+			h.Bezel("deny", next(h, "git reset --hard").ID)
+			r.wait()
+			assert.Contains(t, r.Heard(), "modified:")
+			assert.Equal(t, "unsaved work\n", h.Read("src/main.go"))
+		})
+	}
+}

@@ -69,10 +69,11 @@ func TestFirstLaunch(t *testing.T) {
 	s.Click("card--1", "allow")
 	s.Gone("card--1")
 	s.Click("welcome", "connect-codex")
-	s.Choose("welcome", "welcome-mode", "mode-in-gem")
+	s.Choose("welcome", "welcome-mode", "mode-full-auto")
+	s.Click("welcome", "welcome-read-only")
 	s.Click("welcome", "start")
 	s.Gone("welcome")
-	assert.Contains(t, s.Read(s.Store.SettingsFile()), `mode = "smart"`)
+	assert.Equal(t, "guard_every_call = true\nread_only_shell = false\nmode = \"full-auto\"\n", s.Read(s.Store.SettingsFile()))
 	assert.Contains(t, s.Read("~/.claude/settings.json"), "bezel-hook")
 	assert.False(t, s.Exists("~/.codex/hooks.json"))
 	assert.Empty(t, s.Read("~/.kimi-code/config.toml"))
@@ -84,7 +85,7 @@ func TestGeneralAndAgents(t *testing.T) {
 	s.Choose("settings", "global-mode", "mode-full-auto")
 	holds(s, config, `mode = "full-auto"`)
 	s.Reads("settings", "mode-summary", "not a sandbox")
-	for _, id := range []string{"read-only-shell", "web-reads", "watch-every-call", "sound"} {
+	for _, id := range []string{"read-only-shell", "web-reads", "guard-every-call", "watch-every-call", "sound"} {
 		s.Click("settings", id)
 		holds(s, config, strings.ReplaceAll(id, "-", "_")+" = true")
 	}

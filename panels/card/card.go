@@ -121,6 +121,12 @@ func describe(list []rules.Rule) string {
 		switch kind := rule.Kind(); {
 		case rule.Match == "*" && !rule.Exact:
 			name = "any use of " + visible.Short(cmp.Or(kind, rule.Tool), 50)
+		case kind == rules.Host:
+			name = "contacting " + name
+		case kind == rules.Comment:
+			name = "commenting in " + name
+		case kind == "read" && strings.HasSuffix(rule.Match, "/**"):
+			name = "reading in `" + visible.Short(strings.TrimSuffix(rule.Match, "/**"), 70) + "`"
 		case kind != "shell":
 			name = kind + " of " + name
 		case rule.Exact:

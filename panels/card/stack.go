@@ -107,5 +107,5 @@ func Left(batch wire.Batch) string {
 	if batch.Left == 0 {
 		return ""
 	}
-	return fmt.Sprintf("Allowed %d, and left %d: plans, questions, trust, git hooks and lost work each need an answer.", batch.Allowed, batch.Left)
+	return fmt.Sprintf("Allowed %d, and left %d: plans, questions, and sensitive or destructive requests each need an answer.", batch.Allowed, batch.Left)
 }

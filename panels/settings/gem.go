@@ -15,7 +15,7 @@ import (
 	"bezel/panels/kit"
 )
 
-const gemWidth, gemHeight = 660, 600
+const gemWidth, gemHeight = 660, 670
 
 // OpenGem shows one gem's settings.
 func (w *Windows) OpenGem(root string) {
@@ -47,7 +47,8 @@ func (w *window) gemSwitches(page kit.Canvas, root string) func(gems.Policy) {
 	}
 	mode, summary := row("gem-mode", "Auto-approval", "", 54)
 	readOnly, _ := row("gem-read-only", "Read-only shell", readOnlyNote, 124)
-	watch, _ := row("gem-watch", "Watch every call", watchNote, 194)
+	guard, _ := row("gem-guard", "Guard every call", guardNote, 194)
+	watch, _ := row("gem-watch", "Watch every call", watchNote, 264)
 	choices := func(global bool, field func(*gems.Record) **bool) (items []kit.Item) {
 		record, _ := store.Record(root) // a broken file is among the faults
 		current := *field(&record)
@@ -68,6 +69,7 @@ func (w *window) gemSwitches(page kit.Canvas, root string) func(gems.Policy) {
 		mode.Set(kit.ModeItems(policy.ProjectMode(), kit.ForGem, func(mode approval.Mode) { w.setGemMode(root, mode) }))
 		summary.Set(fmt.Sprintf("Now %s, by the %s: it %s.", policy.Mode, policy.Link, policy.Mode.Summary()))
 		readOnly.Set(choices(policy.Settings.ReadOnlyShell, func(r *gems.Record) **bool { return &r.ReadOnlyShell }))
+		guard.Set(choices(policy.Settings.GuardEveryCall, func(r *gems.Record) **bool { return &r.GuardEveryCall }))
 		watch.Set(choices(policy.Settings.WatchEveryCall, func(r *gems.Record) **bool { return &r.WatchEveryCall }))
 	}
 }
@@ -84,7 +86,7 @@ func (w *window) setGemMode(root string, mode approval.Mode) {
 }
 
 func (w *window) gemRules(page kit.Canvas, root string) func(gems.Policy) {
-	const top = 256
+	const top = 326
 	page.Label("", "Rules that hold here", kit.Strong, kit.At(20, top, 300, 18))
 	var removable []*rules.Rule // by row; only the user's own rules for this gem are
 	var table kit.Table
@@ -119,7 +121,7 @@ func (w *window) gemRules(page kit.Canvas, root string) func(gems.Policy) {
 }
 
 func (w *window) gemTrust(page kit.Canvas, root string) func(gems.Policy) {
-	const top = 456
+	const top = 526
 	store := w.owner.Store
 	page.Label("", "Trust", kit.Strong, kit.At(20, top, 300, 18))
 	state := page.Text("gem-trust", "What this gem's own files would approve", kit.At(20, top+28, gemWidth-40, 76), nil)

@@ -18,6 +18,7 @@ const (
 	formLabel, formControl = 150, 180
 
 	readOnlyNote = "Under In gem, also approve lines in which every command only reads, such as ls, grep and git log."
+	guardNote    = "Ask before a call that would lose work, destroy data, deploy or touch credentials, even one that the agent would run unasked."
 	watchNote    = "Also judge the calls that an agent would run without asking. Expect more cards."
 )
 
@@ -56,7 +57,8 @@ func (w *window) general(page kit.Canvas) func() {
 	})
 	page.Label("", "Hosts that commands may name under Full auto, besides registries and code hosts. Enter saves.", kit.Small, kit.At(formControl, y+26, 560, 16))
 	y += 64
-	caption(page, "Watch:", y)
+	caption(page, "Unasked calls:", y)
+	toggle("guard-every-call", "Guard every call", guardNote, func(s gems.Settings) bool { return s.GuardEveryCall }, setting("guard_every_call"))
 	toggle("watch-every-call", "Watch every call", watchNote, func(s gems.Settings) bool { return s.WatchEveryCall }, setting("watch_every_call"))
 	y += 10
 	caption(page, "App:", y)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"bezel/approval"
+	"bezel/approval/rules"
 	"bezel/bridge/history"
 	"bezel/gems"
 	"bezel/panels/card"
@@ -21,7 +22,7 @@ func (w *Windows) sourceRows(policy gems.Policy) (rows [][]string) {
 	file := func(path string) string { return w.tilde(policy.Place.Show(path)) }
 	for _, tier := range policy.Tiers {
 		for _, m := range tier.Rules {
-			rows = append(rows, []string{string(tier.Source), string(m.Action), m.Tool, pattern(m.Rule), file(tier.File)})
+			rows = append(rows, []string{string(tier.Source), string(m.Action), m.Tool, doubted(m), file(tier.File)})
 		}
 	}
 	for _, claim := range policy.Untrusted() {
@@ -30,6 +31,13 @@ func (w *Windows) sourceRows(policy gems.Policy) (rows [][]string) {
 		}
 	}
 	return rows
+}
+
+func doubted(m *rules.Matcher) string {
+	if m.Doubt() == "" {
+		return pattern(m.Rule)
+	}
+	return "⚠ " + pattern(m.Rule) + ": " + m.Doubt()
 }
 
 func (w *window) sources(page kit.Canvas) func() {
@@ -46,7 +54,7 @@ func (w *window) sources(page kit.Canvas) func() {
 			[]string{"grants", "allow", "", "what you allowed for the run", "each shard"},
 			[]string{"mode", string(policy.Mode), "", policy.Mode.Summary(), string(policy.Link)})
 		if policy.Mode != approval.All {
-			rows = append(rows, []string{"guardrails", "ask", "", "lost work, credentials, control files…", "built in"})
+			rows = append(rows, []string{"guardrails", "ask", "", "lost work or data, deployments, credentials…", "built in"})
 		}
 		if policy.Paused {
 			rows = append(rows, []string{"pause", "ask", "", "everything that would be allowed", "the menu"})

@@ -11,6 +11,7 @@ import (
 	"bezel/agents/adapter"
 	"bezel/agents/setup"
 	"bezel/approval"
+	"bezel/gems"
 	"bezel/panels/card"
 	"bezel/panels/kit"
 )
@@ -19,7 +20,7 @@ import (
 func (w *Windows) Welcome(say func(string)) {
 	const width, inner = 540, 484
 	found := slices.DeleteFunc(agents.All(), func(agent adapter.Adapter) bool { return !w.Setup.Found(agent) })
-	height := 340 + 24*float64(max(len(found), 2))
+	height := 456 + 24*float64(max(len(found), 2))
 	window, page := w.newWindow("welcome", "Bezel", width, height)
 	page.Label("", "Welcome to Bezel", kit.Title, kit.At(28, 22, inner, 28))
 	page.Paragraph("", "Bezel lives in the menu bar. It approves what your policy covers, and shows your agents' other requests as cards.", kit.Quiet, kit.At(28, 56, inner, 36))
@@ -38,19 +39,25 @@ func (w *Windows) Welcome(say func(string)) {
 		page.Paragraph("none-found", "None was found. Once you have one, connect it under Settings › Agents.", kit.Quiet, kit.At(28, 136, inner, 36))
 	}
 
-	y, mode := height-192, approval.Off
+	y, choices := height-308, gems.Recommended()
 	page.Label("", "Choose what is approved without a card", kit.Strong, kit.At(28, y, inner, 18))
 	choice := page.Choice("welcome-mode", "The global mode", kit.Row(28, y+26, 242))
 	summary := page.Label("mode-summary", "", kit.Small, kit.At(28, y+58, inner, 16))
 	window.refresh = func() {
-		choice.Set(kit.ModeItems(mode, kit.ForAll, func(chosen approval.Mode) { mode = chosen; window.refresh() }))
-		summary.Set(card.Sentence(mode.Summary()) + " You can change it in the menu.")
+		choice.Set(kit.ModeItems(choices.Mode, kit.ForAll, func(chosen approval.Mode) { choices.Mode = chosen; window.refresh() }))
+		summary.Set(card.Sentence(choices.Mode.Summary()) + " You can change it in the menu.")
 	}
+	option := func(id, title, note string, y float64, value *bool) {
+		page.Checkbox(id, title, kit.At(28, y, inner, 20), func(on bool) { *value = on }).Set(*value)
+		page.Paragraph("", note, kit.Small, kit.At(48, y+21, inner-20, 0))
+	}
+	option("welcome-read-only", "Read-only shell", readOnlyNote, y+88, &choices.ReadOnlyShell)
+	option("welcome-guard", "Guard every call", guardNote, y+148, &choices.GuardEveryCall)
 
 	page.Button("sample", "Show a sample card", "Show a card that belongs to no agent", kit.Row(28, height-76, 164), w.ShowSample)
-	page.Button("start", "Start", "Connect the ticked agents and set the mode", kit.Row(width-116, height-76, 88), func() {
+	page.Button("start", "Start", "Connect the ticked agents and keep these choices", kit.Row(width-116, height-76, 88), func() {
 		window.change(func() error {
-			err := w.Store.Set("mode", mode)
+			err := w.Store.Choose(choices)
 			var steps []string
 			for i, agent := range found {
 				if boxes[i].On() {

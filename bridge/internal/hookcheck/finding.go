@@ -71,6 +71,7 @@ func (f *finding) request(who string) wire.Request {
 		origin = f.session.Origin(adapter.Event{})
 	}
 	return wire.Request{
+		Risk:   approval.Sensitive,
 		Origin: origin, Kind: wire.GitHooks, Tool: call.Tool, Target: call.Text, Call: call,
 		Reason: who + " changed what git runs by itself",
 	}

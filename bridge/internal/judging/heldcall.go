@@ -1,6 +1,7 @@
 package judging
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -50,7 +51,7 @@ func (j *Judge) heldCalls(s *sessions.Session) iter.Seq2[int, *heldCall] {
 func (c *heldCall) describe(card *board.Card, j approval.Judgement) {
 	card.Reason, card.Source, card.Span, card.LosesWork, card.Guarded = j.Reason, j.Source, j.Span, j.LosesWork, j.Guarded
 	card.Offer, card.Always, card.AlwaysDeny, card.ForRun = j.Offer, j.Offer.Always, j.Offer.AlwaysDeny, j.Offer.ForRun
-	card.AlwaysInAgent = j.AgentSaves
+	card.Risk, card.AlwaysInAgent = cmp.Or(j.Risk, approval.Routine), j.AgentSaves
 	if j.AgentSaves {
 		card.Always = c.event.Suggested
 	}

@@ -79,6 +79,7 @@ func describe(claims []gems.Claim, policy gems.Policy) string {
 func (o *Offers) putUp(s *sessions.Session, r *offer, text string) {
 	call := &approval.Call{Tool: "trust", Kind: wire.Trust, Text: text}
 	card := board.Card{Resolver: r, Session: s, Request: wire.Request{
+		Risk:   approval.Sensitive,
 		Origin: s.Origin(adapter.Event{}), Kind: wire.Trust, Tool: call.Tool, Target: call.Text, Call: call,
 		Reason: "this project's own files would approve more, and are ignored until you trust them",
 	}}

@@ -26,7 +26,8 @@ func Parse(file, text string) ([]*Entry, error) {
 	var entries []*Entry
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		entry := byName[name]
-		entry.Name, entry.File = name, file
+		entry.Name, entry.File = strings.ToLower(name), file
+		entry.Aliases, entry.Alike = strings.ToLower(entry.Aliases), strings.ToLower(entry.Alike)
 		if err := entry.validate(); err != nil {
 			return nil, fmt.Errorf("[%s]: %w", name, err)
 		}

@@ -76,8 +76,12 @@ func (s Subcommands) Classify(c Command) Finding {
 	changes, changing := firstMatch(s.Changes, c)
 	f.Listed = len(f.Harms) > 0 || reading || changing
 	if !f.Listed && s.Guarded() {
-		places := c.leadingWords()
-		f.Harms = append(f.Harms, Harm{Effect: s.Otherwise, Places: places, Bare: len(places) == 0 && len(s.all()) > 0})
+		harm := Harm{Effect: s.Otherwise}
+		if len(s.all()) > 0 {
+			harm.Places = c.leadingWords()
+			harm.Bare = len(harm.Places) == 0
+		}
+		f.Harms = append(f.Harms, harm)
 	}
 	switch {
 	case s.asksForHelp(c):

@@ -46,6 +46,7 @@ type Options struct {
 	Values   string // only text
 	Attached string // short ones whose optional value must be attached
 	Inputs   string // a file that it reads
+	Keys     string // a credential that it uses and does not show
 	Outputs  string // a file that it writes
 	Guessed  string // perhaps a path
 	Aims     string // a pattern of files to read
@@ -119,8 +120,8 @@ func (e *Entry) names() []string { return strings.Fields(e.Name + " " + e.Aliase
 
 func (e *Entry) validate() error {
 	for _, name := range e.names() {
-		if name != strings.ToLower(name) || strings.Contains(name, "/") {
-			return fmt.Errorf("%q must be a program's name in lower case, with no folder", name)
+		if strings.Contains(name, "/") {
+			return fmt.Errorf("%q must be a program's name, with no folder", name)
 		}
 	}
 	problems := []error{

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"bezel/internal/wildcard"
+	"bezel/approval/internal/wildcard"
 )
 
 // Pattern describes a subcommand, word by word. A word has alternatives separated by "|", in which "*" is any text.

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"bezel/approval"
+	"bezel/approval/internal/catalogue"
 	"bezel/e2e/scratch"
-	"bezel/internal/catalogue"
 )
 
 func builtIn(t *testing.T) (all []*catalogue.Entry) {

@@ -1,0 +1,128 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"bezel/agents"
+	"bezel/agents/adapter"
+	"bezel/agents/setup"
+	"bezel/approval"
+	"bezel/gems"
+)
+
+// interview asks a newcomer's questions. Once input has ended, it keeps the error and asks no more.
+type interview struct {
+	answers *bufio.Scanner // nil where every recommendation is taken
+	err     error
+}
+
+// ask returns the first answer that is understood. An empty line takes the usual one.
+func (i *interview) ask(question, usual string, understood func(string) bool) string {
+	for i.answers != nil && i.err == nil {
+		fmt.Printf("%s [%s] ", question, usual)
+		if !i.answers.Scan() {
+			fmt.Println()
+			i.err = errors.New("there was no answer, so nothing was changed; bezel setup --yes takes what is recommended")
+			break
+		}
+		answer := strings.ToLower(strings.TrimSpace(i.answers.Text()))
+		if answer == "" {
+			break
+		}
+		if understood(answer) {
+			return answer
+		}
+	}
+	return usual
+}
+
+func (i *interview) confirm(question, usual string) bool {
+	yesOrNo := func(answer string) bool { return strings.HasPrefix("yes", answer) || strings.HasPrefix("no", answer) }
+	return strings.HasPrefix(i.ask(question, usual, yesOrNo), "y")
+}
+
+func (i *interview) agents(s setup.Setup) (chosen []adapter.Adapter) {
+	for _, agent := range agents.All() {
+		question, usual := "Connect "+agent.Title+"?", "yes"
+		if agent.OptIn != "" {
+			question, usual = question+" Mind that "+agent.OptIn+".", "no"
+		}
+		if s.Found(agent) && i.confirm(question, usual) {
+			chosen = append(chosen, agent)
+		}
+	}
+	return chosen
+}
+
+func (i *interview) choices() gems.Choices {
+	if i.answers != nil && i.err == nil {
+		for _, mode := range approval.Modes() {
+			say("  %-10s %s", mode, mode.Summary())
+		}
+	}
+	choices := gems.Recommended()
+	isMode := func(answer string) bool {
+		_, err := approval.ParseMode(answer)
+		return err == nil
+	}
+	choices.Mode, _ = approval.ParseMode(i.ask("Which mode?", string(choices.Mode), isMode))
+	choices.ReadOnlyShell = i.confirm("Under in-gem, also approve commands that only read?", "yes")
+	choices.GuardEveryCall = i.confirm("Ask before a destructive or sensitive call that an agent would run unasked?", "yes")
+	return choices
+}
+
+func (c *cli) firstSteps() *cobra.Command {
+	var yes bool
+	command := &cobra.Command{
+		Use: "setup", Short: "Connect your agents and choose what is approved, as the welcome window does", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			if err := c.bridge.RequirePerson(); err != nil {
+				return err
+			}
+			i := &interview{}
+			if !yes {
+				i.answers = bufio.NewScanner(os.Stdin)
+			}
+			chosen, choices := i.agents(c.setup()), i.choices()
+			if i.err != nil {
+				return i.err
+			}
+			return c.setUp(chosen, choices)
+		},
+	}
+	command.Flags().BoolVarP(&yes, "yes", "y", false, "take what is recommended: the agents found, in-gem, read-only shell, guard every call")
+	return command
+}
+
+func (c *cli) setUp(chosen []adapter.Adapter, choices gems.Choices) error {
+	err := c.change(func() error { return c.store.Choose(choices) })
+	if err != nil {
+		return err
+	}
+	for _, agent := range chosen {
+		const dryRun = false
+		if _, failure := c.connect(agent, setup.Connecting, dryRun); failure != nil {
+			warn(failure.Error())
+			err = errQuiet
+		}
+	}
+	if len(chosen) == 0 {
+		say("No agent was connected. Once you have one, run bezel install with its name: %s.", strings.Join(agents.Names(), ", "))
+	}
+	state := map[bool]string{true: "on", false: "off"}
+	say("The mode is %s: it %s.", choices.Mode, choices.Mode.Summary())
+	say("Read-only shell is %s, and guard every call is %s. bezel config changes them.", state[choices.ReadOnlyShell], state[choices.GuardEveryCall])
+	if _, down := c.bridge.State(); down != nil && runtime.GOOS == "darwin" {
+		say("Now start Bezel: open -a Bezel")
+	} else if down != nil {
+		say("Now start Bezel: bezel serve, and bezel watch in another terminal.")
+	}
+	return err
+}
