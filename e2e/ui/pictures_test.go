@@ -55,6 +55,7 @@ func TestPictures(t *testing.T) {
 }`)
 	s.Launch()
 	take("welcome", "welcome")
+	s.Choose("welcome", "welcome-mode", "mode-off")
 	s.Click("welcome", "start")
 	s.Click("notice", "ok")
 

@@ -16,7 +16,7 @@ import (
 const (
 	windowWidth, windowHeight = 800, 600
 	// The room that every tab has, whatever its frame takes.
-	left, pageWidth, pageHeight = 16, 730, 540
+	left, pageWidth, pageHeight = 16, 730, 490
 )
 
 // Windows opens the windows, and keeps them true to the files. It lives on the main thread.
