@@ -147,8 +147,8 @@ func (s *Store) ProjectFiles(shard Shard) []string {
 
 // Files lists every file, present or not, that the policy of some shards depends on.
 func (s *Store) Files(shards ...Shard) []string {
-	programs, _ := s.programFiles() // a folder that cannot be read is among the faults
-	files := append(programs, s.programsFolder(), s.SettingsFile(), s.RulesFile, s.recordsFile(), s.pauseFile(), s.Managed)
+	files, _ := s.programFiles() // a folder that cannot be read is among the faults
+	files = append(files, s.programsFolder(), s.SettingsFile(), s.RulesFile, s.recordsFile(), s.pauseFile(), s.Managed)
 	for _, shard := range shards {
 		files = append(files, s.ProjectFiles(shard)...)
 	}

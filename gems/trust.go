@@ -60,7 +60,7 @@ func (c Claim) Lines() []string {
 		lines = append(lines, fmt.Sprintf("mode %s: %s", c.Mode, c.Mode.Summary()))
 	}
 	for _, m := range rules.Compile(c.Rules...) {
-		lines = append(lines, strings.TrimSuffix(m.Rule.String()+": "+m.Doubt(), ": "))
+		lines = append(lines, strings.TrimSuffix(m.String()+": "+m.Doubt(), ": "))
 	}
 	return lines
 }

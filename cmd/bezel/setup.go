@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -44,7 +45,7 @@ func (i *interview) ask(question, usual string, understood func(string) bool) st
 }
 
 func (i *interview) confirm(question, usual string) bool {
-	yesOrNo := func(answer string) bool { return strings.HasPrefix("yes", answer) || strings.HasPrefix("no", answer) }
+	yesOrNo := func(answer string) bool { return slices.Contains([]string{"y", "yes", "n", "no"}, answer) }
 	return strings.HasPrefix(i.ask(question, usual, yesOrNo), "y")
 }
 
