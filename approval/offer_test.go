@@ -20,6 +20,8 @@ func TestAlways(t *testing.T) {
 		"uv run pytest -k cart":              "allow shell `pytest`",
 		"python3 -c 'print(1)'":              "allow shell exactly `python3 -c 'print(1)'`",
 		"rm docs/*.md":                       "allow shell exactly `rm docs/*.md`",
+		"aws s3 sync s3://a docs":            "allow shell exactly `aws s3 sync s3://a docs`",
+		"aws s3 ls s3://a":                   "allow shell `aws s3 ls`",
 		"sudo ls":                            "allow shell exactly `sudo ls`",
 		"nice cat .env":                      "allow shell exactly `nice cat .env`",
 		"yarn workspace web test":            "allow shell `yarn test`",

@@ -16,7 +16,7 @@ func (m *Matcher) Resembles(c *shell.Command) bool {
 	if m.Exact || !m.pattern.Command || len(c.Words) == 0 {
 		return false
 	}
-	text := strings.Trim(m.pattern.Wide[len(m.pattern.Wide)-1], "* ")
+	text := paths.Fold(strings.Trim(m.pattern.Wide[len(m.pattern.Wide)-1], "* "))
 	program, rest, _ := strings.Cut(text, " ")
 	if strings.Contains(text, "*") {
 		return false

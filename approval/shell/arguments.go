@@ -185,7 +185,7 @@ func (a arguments) unexplained() (words []Word) {
 func (a arguments) subject() (subject catalogue.Command) {
 	mayTakeNext := map[int]bool{}
 	for _, o := range a.options {
-		given := catalogue.Option{Name: o.name, At: o.at}
+		given := catalogue.Option{Name: o.name, At: o.at, Doubtful: mayTakeNext[o.at-1]}
 		if o.value != nil {
 			given.Value = strings.TrimPrefix(o.value.Text, "=")
 		}

@@ -16,7 +16,7 @@ var coded, codedWrappers map[string]func(*call)
 func init() {
 	codedWrappers = map[string]func(*call){"command": inThisShell, "env": env, "sudo": sudo, "xargs": xargs, "rtk": rtk, "unseen": runsUnseen}
 	coded = map[string]func(*call){
-		"git": git, "gh": gh, "go": goTool, "bezel": bezel, "interpreter": interpreter, "formatter": formatter, "docker": container,
+		"git": git, "gh": gh, "go": goTool, "cargo": cargo, "bezel": bezel, "interpreter": interpreter, "formatter": formatter, "docker": container,
 
 		"base64": base64, "uniq": secondIsOutput, "xxd": xxd, "date": onlyFormats, "grep": grep, "fd": fd, "jq": jq, "yq": yq,
 		"find": find, "sed": sed, "awk": awk, "test": test, "printenv": printenv, "ps": ps,

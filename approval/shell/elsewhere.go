@@ -11,9 +11,9 @@ import (
 
 // elsewhere reads what runs in a container or on another machine, whose paths are not this one's.
 func (c *call) elsewhere(read func()) {
-	before := c.r.away
-	c.r.away = true
-	defer func() { c.r.away = before }()
+	away, mounted := c.r.away, c.r.mounted
+	c.r.away, c.r.mounted = true, mounted || c.args.has(c.entry.Mounts+" --mount")
+	defer func() { c.r.away, c.r.mounted = away, mounted }()
 	read()
 }
 
@@ -21,7 +21,7 @@ func (c *call) elsewhere(read func()) {
 func (c *call) touchElsewhere(kind EffectKind, word Word) {
 	name := path.Clean(word.Text)
 	target := paths.Path{Written: name}
-	spare := word.known() && (disk.Within("/tmp", path.Dir(name)) || paths.Regenerable(name))
+	spare := word.known() && (disk.Within("/tmp", path.Dir(name)) && !c.r.mounted || paths.Regenerable(name))
 	switch {
 	case (kind == RemovesTree || kind == Removes && (path.IsAbs(name) || !word.known())) && !spare:
 		c.flag(Destroys, "removes "+word.show()+" in a container or on another machine")

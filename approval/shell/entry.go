@@ -64,15 +64,16 @@ func (c *call) apply(e *catalogue.Entry) {
 		return
 	}
 	args := g.parse(c.Words[1:])
+	if len(c.Words) == 2 && among("--version --help", c.Words[1].Text) && !e.Project && e.Code == "" && (e.Operands != catalogue.Text || e.Any()) {
+		c.args, c.Class, c.stem = args, ReadOnly, 2
+		return
+	}
 	for _, run := range e.Runs {
 		if last, ok := run.After.Find(args.subject()); ok && c.runs(run, last+1) {
 			return
 		}
 	}
 	c.readArguments(args)
-	if len(c.Words) == 2 && among("--version --help", c.Words[1].Text) && !e.Project && e.Code == "" && e.Operands != catalogue.Text {
-		c.Class, c.stem = ReadOnly, 2
-	}
 }
 
 // readArguments does all that an entry says, but for the commands that it runs.
@@ -159,7 +160,8 @@ func (c *call) touchOperands(role role, leading int) {
 
 // isAside reports whether an option adds no power to the program.
 func (c *call) isAside(o option) bool {
-	inTree := o.value != nil && o.value.known() && among(c.entry.Folders, o.name) && c.r.place.InTree(c.Dir)
+	inTree := o.value != nil && o.value.known() && among(c.entry.Folders, o.name) && c.r.place.InTree(c.Dir) &&
+		!strings.Contains(c.r.place.Show(c.Dir.Written), "node_modules")
 	return inTree || among(c.entry.Aside, o.name) && (o.value == nil || !o.value.splits)
 }
 

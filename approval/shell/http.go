@@ -106,9 +106,9 @@ func (c *call) send(r request) {
 	}
 	fetches := among("GET HEAD OPTIONS", r.method)
 	switch {
-	case r.method == "DELETE":
+	case among("DELETE PURGE", r.method):
 		c.harm(Destroys, "asks a server to delete something", r.method)
-	case !fetches && r.saysDelete():
+	case !fetches && r.saysDelete() || strings.Contains(strings.ToLower(joined(r.addresses)), "action=delete"):
 		c.harm(Destroys, "asks a server to delete or reset something")
 	case !fetches && slices.ContainsFunc(c.Effects, func(e Effect) bool { return e.Kind == Contacts && among(publishingHosts, e.Text) }):
 		c.harm(Remote, "changes something on a code host or a registry", r.method)
@@ -130,7 +130,7 @@ func (r request) saysDelete() bool {
 	return slices.ContainsFunc(slices.Concat(r.bodies, r.headers), func(body Word) bool {
 		text := strings.ToLower(strings.TrimSpace(body.Text))
 		first, _, _ := strings.Cut(text, " ")
-		return among("drop truncate delete alter", first) && query.SQL(text) == query.Destroys ||
+		return among("drop truncate delete alter", first) && query.SQL(text) == query.Destroys || strings.Contains(text, "<delete>") ||
 			strings.Contains(text, "method") && strings.HasSuffix(text, "delete") || strings.Contains(text, "mutation") && strings.Contains(text, "delete")
 	})
 }

@@ -105,10 +105,33 @@ func goTool(c *call) {
 		c.flag(Controls, "changes Go's settings for every project")
 	case among("run tool mod work", verb) && len(words) > 1 && !strings.HasPrefix(words[1].Text, "-"):
 		c.stem = 3
+		if among("run tool", verb) {
+			c.builtProgram(packageProgram(words[1]), words[2:])
+		}
 	case verb != "run" && len(words) > 0 && c.isSubcommand(words[0]):
 		c.stem = 2
 	}
 	c.project = c.args.operand(0) == "test"
+}
+
+// cargo reads the arguments that "cargo run" passes on.
+func cargo(c *call) {
+	c.guess(c.args.unexplained()...)
+	if among("run r", c.args.operand(0)) && c.args.dashes >= 0 {
+		c.builtProgram(Word{Text: "main"}, c.args.operandsFrom(c.args.dashes))
+	}
+}
+
+// builtProgram looks at the arguments of a program that a toolchain builds and runs. Its name is only a hint.
+func (c *call) builtProgram(source Word, arguments []Word) {
+	words := append(implied(programName(source)), arguments...)
+	switch {
+	case len(arguments) == 0 || len(words) == len(arguments):
+	case c.isProgram(words[0]):
+		c.suppose(func(trial *call) { trial.start(words, c.st, nil, nil) })
+	default:
+		c.destroyingVerb(words, destroyingVerbs)
+	}
 }
 
 func goOptionActs(w Word) bool {

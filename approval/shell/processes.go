@@ -30,6 +30,7 @@ func killByName(c *call) {
 	c.MayHarm = c.args.unsure
 	names := c.args.operands
 	switch {
+	case onlyProbes(c):
 	case slices.ContainsFunc(names, func(w Word) bool { return strings.Contains(strings.ToLower(w.Text), "bezel") }):
 		c.flag(Controls, "stops Bezel")
 	case slices.ContainsFunc(names, func(w Word) bool { return strings.Trim(w.Text, Unknown) == "" }):
@@ -54,6 +55,7 @@ func kill(c *call) {
 	c.MayHarm = c.args.unsure
 	c.r.spend(len(c.r.script.Commands))
 	switch {
+	case onlyProbes(c):
 	case anyAmong("-1 0 1", words):
 		c.harm(Destroys, "kills every process that it can reach")
 	case c.args.unsure && slices.ContainsFunc(c.r.script.Commands, searches):
@@ -63,11 +65,16 @@ func kill(c *call) {
 	}
 }
 
+// onlyProbes reports whether the one signal is 0, which asks if a process is there.
+func onlyProbes(c *call) bool {
+	return len(c.Words) > 1 && c.Words[1].Text == "-0" && c.args.only("-0 -f -x") && !c.args.unsure
+}
+
 // ps can show each process's environment: by "e" among its letters, or on macOS by -E.
 func ps(c *call) {
 	c.stem = 1
 	letters := c.args.operand(0)
-	if c.args.has("-E") || strings.Contains(letters, "e") && strings.Trim(letters, "aefjlmruvwx") == "" {
+	if c.args.has("-E") || strings.Contains(letters, "e") && strings.Trim(letters, "acefhjlmnoruvwx") == "" {
 		c.Class = Acting
 		c.flag(ReadsSecret, "prints the environment, with any secrets in it")
 	}

@@ -31,6 +31,7 @@ type reader struct {
 	globBudget int  // what is left for the globs of a frugal reading
 
 	away      bool // the commands in hand run in a container or on another machine
+	mounted   bool // and this machine's folders may be anywhere there
 	supposing bool // they may be only the arguments of another
 
 	acted bool              // an earlier command may have changed the disk

@@ -42,7 +42,9 @@ func (c *call) runs(run catalogue.Run, from int) bool {
 		c.stem = 0
 		return true
 	}
-	c.seePast(own, run.Adds)
+	if run.From == "" || len(own.operands) <= 1 { // further operands name tools to fetch
+		c.seePast(own, run.Adds)
+	}
 	return true
 }
 
@@ -57,7 +59,7 @@ func (c *call) commandStarts(run catalogue.Run, from int) (starts []int) {
 	arguments := c.Words[1:]
 	switch marker := slices.IndexFunc(arguments[from:], func(w Word) bool { return among(run.From, w.Text) }); {
 	case run.Program != "" && run.After == "":
-		return []int{0}
+		starts = []int{0}
 	case marker >= 0:
 		starts = []int{from + marker + 1}
 	case run.From == "":
@@ -105,13 +107,24 @@ func (c *call) runCommand(run catalogue.Run, words []Word) {
 		words = words[1:]
 	}
 	assignments, words := leadingAssignments(slices.Concat(implied(run.Program), words))
-	if len(words) > 0 && !c.contactURL(words[0]) && strings.LastIndex(words[0].Text, "@") > 0 { // rimraf@5
-		words[0].Text, words[0].pinned = words[0].Text[:strings.LastIndex(words[0].Text, "@")], true
+	if len(words) > 0 && !c.contactURL(words[0]) {
+		words[0] = packageProgram(words[0])
 	}
 	c.wrap(words, c.st, assignments)
 	if run.Program != "" || len(assignments) > 0 {
 		c.stem = 0
 	}
+}
+
+// packageProgram returns the program that "rimraf@5" or "npm:prisma" stands for.
+func packageProgram(word Word) Word {
+	name := strings.TrimPrefix(word.Text, "npm:")
+	if at := strings.LastIndex(name, "@"); at > 0 {
+		name = name[:at]
+	}
+	word.pinned = word.pinned || name != word.Text
+	word.Text = name
+	return word
 }
 
 // seePast makes nothing of a runner that adds no power to its command, so that a rule for the command is enough.
@@ -127,6 +140,8 @@ func (c *call) seePast(own arguments, adds string) {
 	switch {
 	case adds == "nothing" && !slices.ContainsFunc(own.options, unknown):
 		c.Class = Structure
+	case c.entry.Name == "npx" && inner.entry != nil && among("python.toml languages.toml", inner.entry.File):
+		// It would fetch a stranger's package of that name.
 	case adds == "project" && inner.project && inner.trusted && inner.Class != ReadOnly && !slices.ContainsFunc(own.options, needed):
 		c.Class = Structure
 	}

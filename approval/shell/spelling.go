@@ -84,8 +84,15 @@ func unquoted(word *syntax.Word) string {
 }
 
 // wideText erases what a deny rule must see past in raw text: spacing, continuations and case.
+// A one-letter option keeps its case, since "git branch -d" is not "git branch -D".
 func wideText(text string) string {
-	return paths.Fold(strings.Join(strings.Fields(strings.ReplaceAll(text, "\\\n", "")), " "))
+	words := strings.Fields(strings.ReplaceAll(text, "\\\n", ""))
+	for i, word := range words {
+		if len(word) != len("-d") || word[0] != '-' {
+			words[i] = paths.Fold(word)
+		}
+	}
+	return strings.Join(words, " ")
 }
 
 func spellings(words []Word) (source, narrow string) {

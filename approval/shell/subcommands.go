@@ -20,6 +20,9 @@ func (c *call) subcommand() (reads bool) {
 	if len(found.Harms) == 0 {
 		c.task(subject, found)
 	}
+	if !found.Listed && !c.project && c.inner == nil && c.entry.Otherwise == "" && c.entry.Language == "" && !c.r.supposing {
+		c.destroyingVerb(c.Words, graveVerbs)
+	}
 	return found.Reads && !c.entry.Project
 }
 

@@ -29,6 +29,9 @@ func (c *call) task(subject catalogue.Command, found catalogue.Finding) {
 		c.stem = name.At + 2
 		c.spellTask(rest)
 	}
+	if e.Tasks != "" {
+		c.scriptArguments(rest)
+	}
 	for _, operand := range names {
 		if destroysData(operand.Text) {
 			c.harm(Destroys, "runs a script whose name says that it deletes or resets data", operand.Text)
@@ -36,6 +39,20 @@ func (c *call) task(subject catalogue.Command, found catalogue.Finding) {
 		if e.Tasks != "" && !operand.Doubtful { // make takes several; the others pass the rest on
 			break
 		}
+	}
+}
+
+// scriptArguments looks at what is passed on to a script, which is often named after the program that it runs.
+func (c *call) scriptArguments(words []Word) {
+	words = slices.DeleteFunc(slices.Clone(words), func(w Word) bool { return w.Text == "--" })
+	switch {
+	case len(words) < 2:
+	case c.isProgram(words[0]) && !among(scriptNames, words[0].Text):
+		c.suppose(func(trial *call) { trial.start(words, c.st, nil, nil) })
+	case destroysData(words[0].Text + ":" + words[1].Text):
+		c.harm(Destroys, "runs a script whose arguments say that it deletes or resets data", words[0].Text, words[1].Text)
+	default:
+		c.destroyingVerb(words, "")
 	}
 }
 
@@ -84,7 +101,8 @@ func destroysData(script string) bool {
 		return slices.ContainsFunc(parts, func(part string) bool { return among(list, part) })
 	}
 	data := has("db database data schema tables migrate migration migrations prisma supabase redis mongo postgres volumes infra stack cluster")
-	return catalogue.IsWord(script) && !has(testWords) && (has("destroy nuke dropdb resetdb") || data && has(destroyingVerbs+" fresh"))
+	rollsBack := has("migrate migration migrations") && has("down rollback revert undo") || has("db") && has("rollback")
+	return catalogue.IsWord(script) && !has(testWords) && (has("destroy nuke dropdb resetdb") || rollsBack || data && has(destroyingVerbs+" fresh"))
 }
 
 func nameParts(name string) []string {

@@ -9,10 +9,12 @@ import (
 )
 
 const (
-	destroyingVerbs = "delete del destroy drop purge wipe truncate flush flushall flushdb erase terminate nuke prune teardown reset remove rm rmdir"
+	// Package managers use the milder verbs for what is easily put back.
+	graveVerbs      = "delete destroy drop dropall purge wipe truncate flush flushall flushdb erase terminate nuke teardown"
+	destroyingVerbs = graveVerbs + " del prune reset remove rm rmdir"
 	testWords       = "test tests spec specs bench e2e"
 	// After one of these, the next word is what it acts on.
-	verbsWithObjects = "search find grep query explain help show list ls get describe add create new generate g run say ask"
+	verbsWithObjects = "search find grep query explain help show list ls get describe add install create new generate g run say ask"
 	textOptions      = `-k -t -m -g -n --name --grep --filter --message --title --body --description --comment --reason --prompt --text --label --tag
 		--pattern --match --query --subject --note --testNamePattern`
 )
@@ -43,7 +45,7 @@ func (c *call) unknownArguments(words []Word) {
 	if c.r.supposing {
 		return
 	}
-	c.destroyingVerb(words)
+	c.destroyingVerb(words, destroyingVerbs)
 	const mostSuspects, mostWords = 32, 24
 	for at := 1; at < len(words) && len(c.Suspects) < mostSuspects; at++ {
 		option, text, attached := strings.Cut(words[at].Text, "=")
@@ -61,21 +63,21 @@ func (c *call) unknownArguments(words []Word) {
 	}
 }
 
-// destroyingVerb looks where subcommands stand.
-func (c *call) destroyingVerb(words []Word) {
+// destroyingVerb looks for one of some verbs where subcommands stand, and for an option that says the same.
+func (c *call) destroyingVerb(words []Word, verbs string) {
 	const deepest = 4
 	isTest := func(name string) bool {
 		return slices.ContainsFunc(nameParts(name), func(part string) bool { return among(testWords, part) })
 	}
 	args := grammar{values: textOptions}.parse(words[1:])
 	if isTest(programName(words[0])) || args.mayHave("--help --dry-run --dryrun") {
-		if anyAmong(destroyingVerbs, words) {
+		if anyAmong(verbs, words) {
 			c.stem = 0 // or the rule would name the verb
 		}
 		return
 	}
 	for _, o := range args.options {
-		if among("--delete --destroy --purge --wipe --drop", o.name) {
+		if among("--delete --destroy --purge --wipe --drop --force-reset --accept-data-loss", o.name) {
 			c.harm(Destroys, "has an option that says it deletes something", o.name)
 		}
 	}
@@ -84,11 +86,11 @@ func (c *call) destroyingVerb(words []Word) {
 		isPath := disk.Exists(c.r.place.Disk, c.dir()+"/"+operand.Text)
 		switch {
 		case operand.Unknown:
-			c.MayHarm = true
+			c.MayHarm = c.MayHarm || verbs == destroyingVerbs
 		case !catalogue.IsWord(operand.Text) || isPath:
 		case isTest(operand.Text) || among(verbsWithObjects, operand.Text) && !operand.Doubtful:
 			return
-		case among(destroyingVerbs, parts[0]) || among(destroyingVerbs, parts[len(parts)-1]) && !strings.HasSuffix(operand.Text, "-"+parts[len(parts)-1]):
+		case among(verbs, parts[0]) || among(verbs, parts[len(parts)-1]) && !strings.HasSuffix(operand.Text, "-"+parts[len(parts)-1]):
 			c.harm(Destroys, "has a subcommand that says it deletes or resets something", operand.Text)
 			return
 		}

@@ -31,6 +31,7 @@ type Operand struct {
 type Option struct {
 	Name, Value string
 	At          int
+	Doubtful    bool // as for an operand
 }
 
 // certainty says how much doubt a match may rest on.
@@ -71,6 +72,9 @@ func (p Pattern) match(c Command, how certainty) (places []int, ok bool) {
 	operands := c.Operands[:min(len(c.Operands), mostOperands)]
 	if how == surely {
 		operands = certain(operands)
+		if len(operands) < len(c.Operands) && slices.Contains(p.operandWords(), "$") {
+			return nil, false
+		}
 	}
 	named, ok := matchOperands(p.operandWords(), operands, how)
 	return append(named, places...), ok
@@ -80,6 +84,11 @@ func isOption(word string) bool { return strings.HasPrefix(strings.TrimPrefix(wo
 
 func (p Pattern) operandWords() []string {
 	return slices.DeleteFunc(strings.Fields(string(p)), isOption)
+}
+
+// conditional reports whether the pattern rests on more than a subcommand's first few words.
+func (p Pattern) conditional(words int) bool {
+	return len(strings.Fields(string(p))) > words || slices.ContainsFunc(strings.Fields(string(p)), isOption)
 }
 
 func certain(operands []Operand) []Operand {

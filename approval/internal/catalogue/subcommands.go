@@ -78,7 +78,7 @@ func (s Subcommands) Classify(c Command) Finding {
 	if !f.Listed && s.Guarded() {
 		harm := Harm{Effect: s.Otherwise}
 		if len(s.all()) > 0 {
-			harm.Places = c.leadingWords()
+			harm.Places = s.naming(c)
 			harm.Bare = len(harm.Places) == 0
 		}
 		f.Harms = append(f.Harms, harm)
@@ -93,7 +93,37 @@ func (s Subcommands) Classify(c Command) Finding {
 	}
 	f.Reads = !changing && (reading || s.Otherwise == Reads)
 	f.Stem = s.stem(c, slices.Concat(reads, changes))
+	if s.Guarded() && !s.harmlessByName(c, f.Stem) {
+		f.Stem = 0
+	}
 	return f
+}
+
+// harmlessByName reports whether a command's first arguments are enough to make it harmless.
+// Those of "aws s3 sync s3://a ." are not, and a rule for them would lift the guardrail from an upload.
+func (s Subcommands) harmlessByName(c Command, stem int) bool {
+	words := len(slices.DeleteFunc(c.leadingWords(), func(place int) bool { return place >= stem }))
+	return slices.ContainsFunc(slices.Concat(s.Reads, s.Changes), func(p Pattern) bool {
+		_, ok := p.match(c, surely)
+		return ok && !p.conditional(words)
+	})
+}
+
+// naming returns the places of the words that name a subcommand which the entry does not list.
+// Where an unknown option stands between a group and its verb, any word after it may be that verb.
+func (s Subcommands) naming(c Command) []int {
+	places := c.leadingWords()
+	if len(places) == 0 || !s.hasBelow(c.Operands[:len(places)]) {
+		return places
+	}
+	for _, operand := range c.Operands[len(places):] {
+		if IsWord(operand.Text) {
+			places = append(places, operand.At)
+		} else if !operand.Doubtful {
+			break
+		}
+	}
+	return places
 }
 
 func (f *Finding) weigh(kind harmful, c Command) {
@@ -122,7 +152,12 @@ func (s Subcommands) asksForHelp(c Command) bool {
 	if operands := certain(c.Operands); s.Guarded() && len(s.all()) > 0 && len(operands) > 0 && operands[0].Text == "help" {
 		return true
 	}
-	return slices.ContainsFunc(c.Options, func(o Option) bool { return (o.Name == "--help" || o.Name == "-help") && o.Value == "" })
+	if s.Otherwise == Machine && len(c.Operands) > 0 { // the system's own tools take it for one more operand
+		return false
+	}
+	return slices.ContainsFunc(c.Options, func(o Option) bool {
+		return (o.Name == "--help" || o.Name == "-help") && o.Value == "" && !o.Doubtful
+	})
 }
 
 // isTrial reports whether the command is a dry run, with nothing that could take that back.

@@ -30,7 +30,7 @@ func Mongo(text string) Effect {
 			effect = Changes
 		}
 	}
-	if strings.ContainsAny(text, "=`\\") || strings.Contains(text, "$out") || strings.Contains(text, "$merge") {
+	if strings.ContainsAny(text, "=`\\") || strings.Contains(text, "process") || strings.Contains(text, "$out") || strings.Contains(text, "$merge") {
 		return Changes
 	}
 	return effect

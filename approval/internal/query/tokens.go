@@ -13,8 +13,13 @@ type dialect struct {
 	brackets    bool // quote a name
 }
 
-// quoted is the word that stands for any string or quoted name.
-const quoted = "'"
+// These words stand for any string or quoted name, and for one that DuckDB would take for a file.
+const (
+	quoted     = "'"
+	quotedPath = "'."
+)
+
+func isQuoted(word string) bool { return word == quoted || word == quotedPath }
 
 // statements splits text into lists of lower-case words and signs, without comments or the contents of strings.
 func (d dialect) statements(text string) (statements [][]string) {
@@ -58,7 +63,11 @@ func (d dialect) next(text string) (word, rest string) {
 		_, rest, _ = strings.Cut(text, "\n")
 		return "\n", rest
 	case first == '\'' || first == '"' || first == '`' && !d.dollars:
-		return quoted, d.afterString(text[1:], first)
+		rest = d.afterString(text[1:], first)
+		if strings.ContainsAny(strings.TrimSuffix(text, rest), "./") {
+			return quotedPath, rest
+		}
+		return quoted, rest
 	case first == '[' && d.brackets:
 		return quoted, d.afterString(text[1:], ']')
 	case strings.HasPrefix(text, `\!`) || strings.HasPrefix(text, `\.`):
