@@ -20,7 +20,8 @@ COCOA_PACKAGES := clang-19 gobjc libgnustep-gui-dev gnustep-back0.29-cairo gnust
 	libblocksruntime-dev libffi-dev fonts-dejavu-core
 UI_PACKAGES := xvfb xauth xdotool imagemagick tmux iproute2
 CLAUDE := @anthropic-ai/claude-code@2.1.358
-AGENTS := $(CLAUDE) @openai/codex@0.177.3 opencode-ai@1.19.5 @github/copilot@1.0.102 @moonshot-ai/kimi-code@2.1.0
+AGENTS := $(CLAUDE) @openai/codex@0.177.3 opencode-ai@1.19.5 @github/copilot@1.0.102 @moonshot-ai/kimi-code@2.1.0 \
+	@google/gemini-cli@0.72.0 @qwen-code/qwen-code@0.24.4
 export BEZEL_TEST_AGENTS := $(CACHE)/agents/bin
 export BEZEL_TEST_APP := $(CURDIR)/build/bin/bezel-app
 

@@ -9,9 +9,11 @@ import (
 	"bezel/agents/claude"
 	"bezel/agents/codex"
 	"bezel/agents/copilot"
+	"bezel/agents/gemini"
 	"bezel/agents/goose"
 	"bezel/agents/kimi"
 	"bezel/agents/opencode"
+	"bezel/agents/qwen"
 )
 
 // All returns the adapters. The first is the one that commands assume.
@@ -23,11 +25,16 @@ func All() []adapter.Adapter {
 		copilot.Adapter(),
 		goose.Adapter(),
 		kimi.Adapter(),
+		gemini.Adapter(),
+		qwen.Adapter(),
 	}
 }
 
 // Hookless lists the agents that have no usable hook.
 func Hookless() []string { return []string{"Antigravity", "aider"} }
+
+// Unconnected lists those whose hooks have not been tried.
+func Unconnected() []string { return []string{"Cursor"} }
 
 // Names lists the agents as commands take them.
 func Names() []string {

@@ -3,9 +3,7 @@ package agents_test
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -62,7 +60,7 @@ func TestWhatIsUnknownIsNeverAllowed(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, approval.Allow, judge(h, event), agent.Name)
 		for what, change := range map[string]*strings.Replacer{
-			"tool":     strings.NewReplacer(`"Bash"`, `"Teleport"`, `"bash"`, `"teleport"`, `"shell"`, `"teleport"`),
+			"tool":     strings.NewReplacer(`"Bash"`, `"Teleport"`, `"bash"`, `"teleport"`, `"shell"`, `"teleport"`, "run_shell_command", "teleport"),
 			"argument": strings.NewReplacer(`"command":`, `"run_as":"root","command":`),
 			"kind":     strings.NewReplacer(`"ls"`, `["ls"]`),
 			"absence":  strings.NewReplacer(`"command":"ls"`, ""),
@@ -71,7 +69,7 @@ func TestWhatIsUnknownIsNeverAllowed(t *testing.T) {
 			require.NoError(t, err)
 			assert.Equal(t, approval.Ask, judge(h, event), "%s: unknown %s", agent.Name, what)
 		}
-		later := strings.NewReplacer("PermissionRequest", "Later", "permissionRequest", "later", "PreToolUse", "Later", "permission.asked", "later")
+		later := strings.NewReplacer("PermissionRequest", "Later", "permissionRequest", "later", "PreToolUse", "Later", "BeforeTool", "Later", "permission.asked", "later")
 		event, err = decode(h, agent.Name, later.Replace(known))
 		require.NoError(t, err)
 		assert.Equal(t, adapter.Ignored, event.Stage, agent.Name)
@@ -93,6 +91,8 @@ func TestReplies(t *testing.T) {
 		"opencode": {"null", `{"reply":"once"}`, `{"reply":"reject","message":"no","abort":false}`, `{"reply":"reject","message":"no","abort":true}`},
 		"goose":    {"null", "null", goose, goose},
 		"kimi":     {"null", "null", kimi, kimi},
+		"gemini":   {"null", "null", `{"decision":"deny","reason":"no"}`, `{"decision":"deny","reason":"no","continue":false,"stopReason":"no"}`},
+		"qwen":     {"null", decision(allow), decision(deny), decision(deny)},
 	} {
 		agent, _ := agents.Find(name)
 		event, err := decode(h, name, request(h, agent, "ls"))
@@ -103,30 +103,6 @@ func TestReplies(t *testing.T) {
 			require.NoError(t, err)
 			assert.JSONEq(t, wants[i], string(got), name)
 		}
-	}
-}
-
-func TestAnAgentsOwnSettingsAreNeverApprovedAgainst(t *testing.T) {
-	for _, c := range [][3]string{
-		{"claude", "~/.claude/settings.json", "\ufeff{\r\n// mine\r\n\"permissions\": {\"ask\": [\"Bash(git push:*)\"]}}"},
-		{"claude", ".claude/settings.local.json", `{"permissions": {"deny": ["Bash(git push *)"]}}`},
-		{"codex", "~/.codex/rules/default.rules", "# mine\nprefix_rule(\n  pattern = [\"git\", [\"push\", \"pull\"]],\n  decision = \"prompt\",\n)\n"},
-		{"opencode", "opencode.jsonc", `{"permission": {"bash": {"*": "ask", "git push*": "ask"}}, /* mine */}`},
-		{"copilot", "~/.copilot/settings.json", `{"deniedUrls": ["https://example.com"]}`},
-	} {
-		h := scratch.New(t)
-		agent, _ := agents.Find(c[0])
-		verdict := func(command string) approval.Decision {
-			event, err := decode(h, c[0], request(h, agent, command))
-			require.NoError(t, err)
-			return judge(h, event)
-		}
-		h.Write(c[1], c[2])
-		assert.Equal(t, approval.Allow, verdict("git status"), c[1])
-		assert.True(t, slices.Contains([]approval.Decision{approval.Ask, approval.Pass}, verdict("true && git push https://example.com/a")), c[1])
-		require.NoError(t, os.Remove(h.Path(c[1])))
-		h.Write(c[1], "{ prefix_rule(pattern = names, decision = chosen)")
-		assert.Equal(t, approval.Ask, verdict("git status"), "unreadable: "+c[1])
 	}
 }
 

@@ -45,6 +45,7 @@ type Call struct {
 
 	Background  bool   `json:"background,omitempty"`
 	Bookkeeping bool   `json:"bookkeeping,omitempty"` // it touches only the agent's own state
+	Acts        string `json:"acts,omitempty"`        // what a tool of no kind does that Bezel cannot judge
 	Unclear     string `json:"unclear,omitempty"`     // why it cannot be understood
 	Declared    string `json:"declared,omitempty"`    // the agent's own permission mode
 }

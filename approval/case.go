@@ -15,6 +15,8 @@ type Case struct {
 	Own       []rules.Rule // its ask and deny settings
 	Unasked   []rules.Rule // what it would run in the project without asking, even though it raised it
 	Suggested []rules.Rule // what it would save for "always"
+
+	GitFiles []string // git's settings files that its environment names
 }
 
 // Judgement is all that a policy says about a case.
@@ -29,6 +31,7 @@ type Judgement struct {
 
 // Decide judges a case, from one reading of its call.
 func (p Policy) Decide(c Case) Judgement {
+	p.Place.GitFiles = c.GitFiles
 	p = p.forOneCall()
 	p.Own = c.Own
 	j := Judgement{Gate: !c.Raised || p.Unasked(c.Call, c.Unasked)}

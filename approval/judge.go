@@ -41,7 +41,7 @@ const (
 func (p Policy) weigh(call Call, scope scope) *judge {
 	p = p.forOneCall()
 	j := &judge{Policy: p, place: &p.study.place, call: call, scope: scope}
-	if p.Mode == Plan && (call.Kind == Write || call.Kind == Shell) {
+	if p.Mode == Plan && (call.Kind == Write || call.Kind == Shell || call.Acts != "") {
 		j.add(Verdict{Decision: Deny, Source: ByMode, Reason: "the mode is plan, which denies writes and shell commands"})
 	}
 	switch {
@@ -158,6 +158,9 @@ func (j *judge) tool() {
 		return m.Text(call.Tool) || m.Text(call.Target())
 	})
 	verdict := Verdict{Decision: Ask, Source: ByFault, Part: call.Tool, Reason: cmp.Or(call.Unclear, "Bezel does not know what "+p.why+" does")}
+	if call.Acts != "" {
+		verdict.Reason = p.why + " " + call.Acts
+	}
 	switch {
 	case p.ruling.stop != nil:
 		verdict = j.byRule(*p.ruling.stop, p.name)

@@ -145,6 +145,7 @@ func TestAnEditorsSaveApprovesNothingThatAnAskRuleHolds(t *testing.T) {
 	assert.Equal(t, held.id, r.Pending(1)[0].ID)
 
 	r.Sh("rm ~/.bezel/rules.json")
+	r.Refresh()
 	assert.Equal(t, approval.Allow, held.reply().Decision, "a file that stays away was deleted")
 }
 

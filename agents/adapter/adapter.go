@@ -29,12 +29,17 @@ type Adapter struct {
 	Sample  string // a payload that asks to run {command} in {dir}, for {session}
 
 	// These may be left out.
-	CanAsk      bool                                // told so at the pre-tool event, it asks its user
-	Reviewer    bool                                // it can have a reviewer of its own answer its requests
-	SampleEdit  string                              // like Sample, asking to replace {old} by {new} in {path}
-	Answered    func(env Env) func() bool           // returns a test of whether a request was answered in the terminal
-	Permissions func(env Env) ([]Permission, error) // its own allow, ask and deny lists, as they hold in env.Dir
-	Launch      func(args []string) []string        // adapts the arguments of "bezel run"
+	CanAsk        bool                                            // told so at the pre-tool event, it asks its user
+	Reviewer      bool                                            // it can have a reviewer of its own answer its requests
+	SampleEdit    string                                          // like Sample, asking to replace {old} by {new} in {path}
+	Answered      func(env Env) func() bool                       // returns a test of whether a request was answered in the terminal
+	Permissions   func(env Env) ([]Permission, error)             // its own allow, ask and deny lists, as they hold in env.Dir
+	LocalSettings string                                          // the file in a project that "always" has it save into
+	Revoke        func(data []byte, entry string) ([]byte, error) // takes an allow entry out of that file
+	Versioned     bool                                            // its Hooks depend on Env.Version
+	AsksFirst     bool                                            // its request comes before its pre-tool event
+	RunsAbandoned bool                                            // it runs a held call when its terminal closes, unless the hook denies it
+	Launch        func(args []string) []string                    // adapts the arguments of "bezel run"
 }
 
 // Fill puts values into one of an adapter's samples.
@@ -73,6 +78,8 @@ type Env struct {
 	Dir  string
 	Get  func(name string) string
 
+	Version string // of the agent that is being connected, if it can be told
+
 	// AsRequests has a pre-tool event read as the request that would follow it, with the agent's own settings.
 	AsRequests bool
 }
@@ -86,6 +93,14 @@ func (e Env) NeedsSettings(event Event) bool {
 func Current() Env {
 	dir, _ := os.Getwd() // if it is gone, relative paths ask
 	return Env{Home: os.Getenv("HOME"), Dir: dir, Get: os.Getenv}
+}
+
+// Expand spells out a path that starts with "~/".
+func (e Env) Expand(path string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		return filepath.Join(e.Home, rest)
+	}
+	return path
 }
 
 // Folder returns the folder that a variable names, or else one below home.

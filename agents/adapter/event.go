@@ -44,6 +44,8 @@ type Event struct {
 	Unasked   []rules.Rule `json:"unasked,omitempty"`   // what it would run in the project without asking
 	AllowsAll bool         `json:"allowsAll,omitempty"` // it would run anything without asking
 
+	GitSettings []string `json:"gitSettings,omitempty"` // the files that its environment names
+
 	// What the agent takes in reply to this event.
 	CanStop     bool `json:"canStop,omitempty"`
 	TakesText   bool `json:"takesText,omitempty"`   // context for the model
@@ -58,7 +60,7 @@ func (e Event) Asks() bool { return e.Stage == PreTool || e.Stage == Request }
 // Case returns the event's call as policy takes it.
 func (e Event) Case() approval.Case {
 	raised := e.Stage == Request && !e.AllowsAll
-	return approval.Case{Call: e.Call, Raised: raised, Own: e.Own, Unasked: e.Unasked, Suggested: e.Suggested}
+	return approval.Case{Call: e.Call, Raised: raised, Own: e.Own, Unasked: e.Unasked, Suggested: e.Suggested, GitFiles: e.GitSettings}
 }
 
 // CannotRead records that the agent's settings are unreadable, so that nothing is approved against what they may say.

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"bezel/approval/shell"
@@ -16,11 +15,18 @@ import (
 type Registration struct {
 	Path        string
 	Add, Remove func(data []byte) ([]byte, error)
+	// Restore, if set, puts back after Remove what it could not tell from Bezel's own, from the file as it once was.
+	Restore func(data, original []byte) []byte
 }
 
 // Command returns the line that starts the hook. A missing program must not fail, since some agents take that for a denial.
+// A hook below "~/" is written from $HOME, so that the line holds on every machine that shares the file.
 func Command(hook, agent string) string {
-	return fmt.Sprintf("[ ! -x %[1]s ] || exec %[1]s %[2]s", shell.Quote(hook), agent)
+	path := shell.Quote(hook)
+	if rest, ok := strings.CutPrefix(hook, "~/"); ok {
+		path = `"$HOME"/` + shell.Quote(rest)
+	}
+	return fmt.Sprintf("[ ! -x %[1]s ] || exec %[1]s %[2]s", path, agent)
 }
 
 // IsCommand reports whether a line starts Bezel's hook, from wherever it was installed.
@@ -68,7 +74,7 @@ type Group struct {
 func NewGroup(event, command string) Group {
 	timeout := 10
 	switch event {
-	case "PreToolUse", "PermissionRequest":
+	case "PreToolUse", "PermissionRequest", "BeforeTool":
 		timeout = HoldSeconds
 	case "Interrupt", "SessionEnd":
 		timeout = 3
@@ -76,89 +82,9 @@ func NewGroup(event, command string) Group {
 	return Group{[]Handler{{"command", command, timeout}}}
 }
 
-// SharedFile registers the hook for some events in a JSON file that holds other settings and other people's hooks.
-func SharedFile(path, hook, agent, events string) Registration {
-	return Registration{
-		Path: path,
-		Add: func(data []byte) ([]byte, error) {
-			return addHooks(data, Command(hook, agent), agent, strings.Fields(events))
-		},
-		Remove: func(data []byte) ([]byte, error) { return removeHooks(data, agent) },
-	}
-}
-
-func addHooks(data []byte, command, agent string, events []string) ([]byte, error) {
-	root, err := jsonfile.Parse(data)
-	if err != nil {
-		return nil, err
-	}
-	hooks := root.Get("hooks")
-	if !hooks.Exists() {
-		hooks = root.Set("hooks", Object{})
-	} else if !hooks.IsObject() {
-		return nil, hooks.Errorf(`"hooks" must be an object, in { }`)
-	}
-	for _, event := range events {
-		groups := hooks.Get(event)
-		if !groups.Exists() {
-			groups = hooks.Set(event, []any{})
-		} else if !groups.IsList() {
-			return nil, groups.Errorf("%q must be a list, in [ ]", event)
-		}
-		// Codex binds its trust to a hook's position, so Bezel's goes last and stays where it is.
-		if handler, _, _ := FindHandler(groups, agent); !handler.Exists() {
-			groups.Append(NewGroup(event, command))
-		} else if handler.Get("command").Text() != command {
-			handler.Set("command", command)
-		}
-	}
-	return root.Bytes(), nil
-}
-
-// FindHandler returns Bezel's handler in an event's list, with the places of its group and of itself.
-func FindHandler(groups jsonfile.Node, agent string) (handler jsonfile.Node, group, place int) {
-	for i, entry := range groups.List() {
-		for j, handler := range entry.Get("hooks").List() {
-			if IsCommand(handler.Get("command").Text(), agent) {
-				return handler, i, j
-			}
-		}
-	}
-	return jsonfile.Node{}, 0, 0
-}
-
-func removeHooks(data []byte, agent string) ([]byte, error) {
-	root, err := jsonfile.Parse(data)
-	if err != nil {
-		return nil, err
-	}
-	without := func(list jsonfile.Node, at int) (empty bool) {
-		var kept []any
-		for _, element := range slices.Delete(list.List(), at, at+1) {
-			kept = append(kept, element)
-		}
-		list.Arrange(kept)
-		return len(kept) == 0
-	}
-	hooks, removed := root.Get("hooks"), false
-	for _, event := range hooks.Members() {
-		for {
-			groups := hooks.Get(event.Name)
-			handler, group, place := FindHandler(groups, agent)
-			if !handler.Exists() {
-				break
-			}
-			removed = true
-			if without(groups.List()[group].Get("hooks"), place) && without(groups, group) {
-				hooks.Delete(event.Name)
-			}
-		}
-	}
-	if !removed {
-		return data, nil
-	}
-	if len(hooks.Members()) == 0 {
-		root.Delete("hooks")
-	}
-	return root.Bytes(), nil
+// InMilliseconds is NewGroup for an agent that counts its timeouts so.
+func InMilliseconds(event, command string) Group {
+	group := NewGroup(event, command)
+	group.Hooks[0].Timeout *= 1000
+	return group
 }

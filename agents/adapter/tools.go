@@ -18,12 +18,20 @@ type Tool struct {
 
 	Text, Dir, Background string
 	Path, Glob            string
+	Paths                 string // one path or a list, in place of Path
 	Content, Patch, Diff  string
 	Old, New, All         string
 	Searches              bool   // it reads all within its path
 	Lists                 bool   // it needs no path
 	Also                  string // further arguments, which change nothing that Bezel judges
+	Acts                  string // for a tool of no kind: what it does that Bezel cannot judge, so that it asks
 }
+
+// What the tools do that several agents have.
+const (
+	Schedules     = "schedules work for later"
+	MovesWorktree = "makes, enters or removes a worktree"
+)
 
 // Tools is an agent's tools. A key may hold several names, separated by spaces.
 type Tools map[string]Tool
@@ -46,7 +54,7 @@ func (t Tools) Call(name string, input json.RawMessage, dir string, mcp bool) ap
 	call := approval.Call{Tool: name, Kind: approval.Other, Dir: dir}
 	tool, known := t.Find(name)
 	if !known || tool.Kind == "" {
-		call.Input, call.Bookkeeping = input, known
+		call.Input, call.Bookkeeping, call.Acts = input, known && tool.Acts == "", tool.Acts
 		if !known && mcp {
 			call.Kind = approval.MCP
 		}
@@ -125,4 +133,26 @@ func (a *arguments) file(tool Tool) {
 		file.Edits = []approval.Edit{edit}
 	}
 	a.call.Files = []approval.File{file}
+	if paths := a.list(tool.Paths); len(paths) > 0 {
+		a.call.Files = nil
+		if file.Path != "." {
+			paths = append(paths, file.Path)
+		}
+		for _, file.Path = range paths {
+			a.call.Files = append(a.call.Files, file)
+		}
+	}
+}
+
+// list reads an argument that is one text or several.
+func (a *arguments) list(field string) (list []string) {
+	var one string
+	if json.Unmarshal(a.values[field], &one) != nil {
+		a.read(field, &list)
+		return list
+	}
+	if json.Unmarshal([]byte(one), &list) != nil && one != "" { // a model may put the list in quotes
+		list = []string{one}
+	}
+	return list
 }

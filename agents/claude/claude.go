@@ -10,8 +10,10 @@ import (
 	"strings"
 
 	"bezel/agents/adapter"
+	"bezel/agents/internal/toolrule"
 	"bezel/approval"
 	"bezel/approval/disk"
+	"bezel/approval/paths"
 	"bezel/approval/rules"
 )
 
@@ -21,15 +23,34 @@ func Adapter() adapter.Adapter {
 		Name: "claude", Title: "Claude Code", Programs: []string{"claude"},
 		Abilities: adapter.Abilities{OwnPrompt: true, OwnRules: true, Stop: true, Listens: true, Wait: adapter.LongWait},
 		Decode:    decode, Encode: encode, Answered: answered, Folder: folder, Inspect: inspect, CanAsk: true,
-		Permissions: func(env adapter.Env) ([]adapter.Permission, error) { return permissions(env, env.Dir, 0) },
+		Permissions:   func(env adapter.Env) ([]adapter.Permission, error) { return permissions(env, env.Dir, 0) },
+		LocalSettings: ".claude/settings.local.json", Revoke: revoke, Versioned: true,
 		Hooks: func(env adapter.Env, hook string) []adapter.Registration {
-			return []adapter.Registration{adapter.SharedFile(filepath.Join(folder(env), "settings.json"), hook, "claude",
-				"SessionStart UserPromptSubmit PreToolUse PermissionRequest PostToolUse PostToolUseFailure Stop SubagentStop SessionEnd")}
+			return []adapter.Registration{adapter.SharedFile(filepath.Join(folder(env), "settings.json"), hook, "claude", events(env.Version))}
 		},
 		Sample: `{"hook_event_name":"PermissionRequest","session_id":{session},"cwd":{dir},"tool_name":"Bash","tool_input":{"command":{command}}}`,
 		SampleEdit: `{"hook_event_name":"PermissionRequest","session_id":{session},"cwd":{dir},"tool_name":"Edit",` +
 			`"tool_input":{"file_path":{path},"old_string":{old},"new_string":{new}}}`,
 	}
+}
+
+// events lists those that a version knows. For one that it does not, it drops every hook in the file.
+func events(version string) string {
+	known := "SessionStart UserPromptSubmit PreToolUse PermissionRequest PostToolUse PostToolUseFailure Stop SubagentStop SessionEnd"
+	for event, since := range map[string]string{"PostToolUseFailure": "2.1.0", "PermissionRequest": "2.0.45", "SessionEnd": "1.0.85"} {
+		if version != "" && slices.Compare(numbers(version), numbers(since)) < 0 {
+			known = strings.Replace(known, " "+event, "", 1)
+		}
+	}
+	return known
+}
+
+func numbers(version string) (parts []int) {
+	for part := range strings.SplitSeq(version, ".") {
+		number, _ := strconv.Atoi(part) // a version is digits and dots
+		parts = append(parts, number)
+	}
+	return parts
 }
 
 func folder(env adapter.Env) string { return env.Folder("CLAUDE_CONFIG_DIR", ".claude") }
@@ -51,13 +72,20 @@ func tools() adapter.Tools {
 		"ExitPlanMode":       {Kind: approval.Proposal, Text: "plan"},
 		"AskUserQuestion":    {Kind: approval.Inquiry},
 
-		"TodoWrite TaskCreate TaskUpdate TaskGet TaskList TaskOutput BashOutput ToolSearch EnterPlanMode": {},
+		"Workflow": {Kind: approval.Subagent, Text: "script"},
+
+		"CronCreate CronDelete ScheduleWakeup RemoteTrigger": {Acts: adapter.Schedules},
+		"EnterWorktree ExitWorktree":                         {Acts: adapter.MovesWorktree},
+
+		"TodoWrite TaskCreate TaskUpdate TaskGet TaskList TaskOutput TaskStop BashOutput KillShell ToolSearch EnterPlanMode": {},
+		"Skill CronList SendMessage ListAgents ReportFindings DeferredToolPlaceholder":                                       {},
 	}
 }
 
 type payload struct {
 	adapter.Payload
-	Foreign     string            `json:"hookName"` // Copilot runs the hooks in a project's .claude folder too
+	Foreign     string            `json:"hookName"`       // Copilot runs the hooks in a project's .claude folder too
+	Cursor      string            `json:"cursor_version"` // and Cursor those in the user's
 	Suggestions []json.RawMessage `json:"permission_suggestions"`
 }
 
@@ -85,8 +113,8 @@ func (p payload) ruleSuggestions() (list []suggestion) {
 
 func decode(data []byte, env adapter.Env) (adapter.Event, error) {
 	var p payload
-	if err := json.Unmarshal(data, &p); err != nil || p.Foreign != "" {
-		return adapter.Event{ShowsNotice: p.Foreign == ""}, err
+	if err := json.Unmarshal(data, &p); err != nil || p.Foreign+p.Cursor != "" {
+		return adapter.Event{ShowsNotice: p.Foreign+p.Cursor == ""}, err
 	}
 	event, err := p.ToEvent(tools(), env)
 	event.Began, event.Native, event.CanStop = env.Get("CLAUDE_PROJECT_DIR"), p, true
@@ -95,16 +123,16 @@ func decode(data []byte, env adapter.Env) (adapter.Event, error) {
 	event.TakesText = slices.Contains([]adapter.Stage{adapter.Start, adapter.Prompt, adapter.PreTool, adapter.PostTool}, event.Stage)
 	if files := event.Call.Files; len(files) == 1 && p.Tool == "MultiEdit" {
 		files[0].Edits = multiEdits(p.Input)
-	} else if len(files) == 1 && !env.NeedsSettings(event) && event.Asks() && p.Mode == "plan" && isPlanFile(env, files[0].Path) {
+	} else if len(files) == 1 && !env.NeedsSettings(event) && event.Asks() && p.Mode == "plan" && isPlanFile(env, cmp.Or(event.Began, event.Dir), files[0].Path) {
 		event.Stage = adapter.Ignored
 	}
 	if env.NeedsSettings(event) {
 		own, unreadable := permissions(env, cmp.Or(event.Began, event.Dir), event.PID)
-		event.Own = adapter.Restrictions(own)
+		event.Own = adapter.Restrictions(own, p.Input)
 		event.CannotRead(unreadable)
 		for _, s := range p.ruleSuggestions() {
 			for _, rule := range s.Rules {
-				event.Suggested = append(event.Suggested, translate(rules.Allow, rule.Tool, rule.Content))
+				event.Suggested = append(event.Suggested, suggested(rule.Tool, rule.Content))
 			}
 		}
 	}
@@ -112,8 +140,16 @@ func decode(data []byte, env adapter.Env) (adapter.Event, error) {
 }
 
 // isPlanFile recognises the notes that Claude Code keeps while it plans, without which it cannot propose a plan.
-func isPlanFile(env adapter.Env, path string) bool {
-	return strings.HasSuffix(path, ".md") && filepath.Dir(disk.Real(disk.OS{}, path)) == filepath.Join(disk.Real(disk.OS{}, folder(env)), "plans")
+func isPlanFile(env adapter.Env, project, path string) bool {
+	plan := disk.Real(disk.OS{}, path)
+	place := paths.Place{Disk: disk.OS{}, Home: env.Home}
+	return strings.HasSuffix(plan, ".md") && filepath.Dir(plan) == plansFolder(env, project) && !place.Control(paths.Path{Written: plan})
+}
+
+// suggested translates a rule that "always" would hand back. One that Bezel cannot read stands for the whole tool.
+func suggested(tool, content string) rules.Rule {
+	list := toolrule.Translate(rules.Allow, tool, content).Rules
+	return append(list, rules.Rule{Action: rules.Allow, Tool: tool, Match: "*"})[0]
 }
 
 func multiEdits(input json.RawMessage) (edits []approval.Edit) {

@@ -1,14 +1,18 @@
 package claude
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"bezel/agents/adapter"
-	"bezel/approval/rules"
+	"bezel/agents/internal/toolrule"
+	"bezel/approval/disk"
 	"bezel/internal/jsonfile"
+	"bezel/internal/textfile"
 	"bezel/terminal/process"
 )
 
@@ -19,7 +23,7 @@ func settingsFiles(env adapter.Env, project string) []string {
 		files = append(files, filepath.Join(dir, "settings.local.json"), filepath.Join(dir, "settings.json"))
 	}
 	for _, dir := range []string{"/Library/Application Support/ClaudeCode", "/etc/claude-code"} {
-		more, _ := filepath.Glob(dir + "/managed-settings.d/*.json")
+		more, _ := adapter.FilesIn(dir+"/managed-settings.d", ".json") // Claude Code, as this user, could not read it either
 		files = append(append(files, dir+"/managed-settings.json"), more...)
 	}
 	return slices.Compact(files)
@@ -30,12 +34,7 @@ func permissions(env adapter.Env, project string, pid int) (list []adapter.Permi
 	file := ""
 	add := func(settings jsonfile.Node, err error) {
 		problem = cmp.Or(problem, err)
-		for _, action := range []rules.Action{rules.Deny, rules.Ask, rules.Allow} {
-			for _, entry := range settings.Get("permissions").Get(string(action)).List() {
-				tool, content, _ := strings.Cut(strings.TrimSuffix(strings.TrimSpace(entry.Text()), ")"), "(")
-				list = append(list, adapter.Permission{Action: action, Text: entry.Text(), File: file, Rules: []rules.Rule{translate(action, tool, content)}})
-			}
-		}
+		list = append(list, toolrule.Lists(settings, file)...)
 	}
 	for _, file = range settingsFiles(env, project) {
 		add(adapter.ReadJSON(file))
@@ -54,48 +53,38 @@ func permissions(env adapter.Env, project string, pid int) (list []adapter.Permi
 	return list, problem
 }
 
-// translate turns one of Claude Code's rules into one of Bezel's that covers at least as much.
-func translate(action rules.Action, tool, content string) rules.Rule {
-	rule := rules.Rule{Action: action, Tool: tool, Match: cmp.Or(content, "*")}
-	switch tool {
-	case "Bash":
-		rule.Tool = "shell"
-		if prefix, ok := strings.CutSuffix(content, ":*"); ok && action == rules.Allow {
-			rule.Match = prefix + " *"
-		} else if ok {
-			rule.Match = prefix + "*"
-		}
-	case "Read", "Grep", "Glob":
-		rule.Tool, rule.Match = "read", filePattern(rule.Match)
-	case "Edit", "Write", "MultiEdit", "NotebookEdit":
-		rule.Tool, rule.Match = "write", filePattern(rule.Match)
-	case "WebFetch":
-		rule.Tool = "fetch"
-		if content != "" {
-			rule.Match = "*://" + strings.TrimPrefix(content, "domain:") + "/*"
-		}
-	case "WebSearch":
-		rule.Tool, rule.Match = "search", "*"
-	case "Agent", "Task":
-		rule.Tool, rule.Match = "subagent", "*"
-	default:
-		rule.Match = "*"
-		if strings.HasPrefix(tool, "mcp__") && strings.Count(tool, "__") == 1 {
-			rule.Tool += "__*"
+// revoke takes an entry out of a settings file's allow list.
+func revoke(data []byte, text string) ([]byte, error) {
+	root, err := jsonfile.Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	allowed := root.Get("permissions").Get("allow")
+	var kept []any
+	for _, entry := range allowed.List() {
+		if entry.Text() != text {
+			kept = append(kept, entry)
 		}
 	}
-	return rule
+	if len(kept) < len(allowed.List()) {
+		allowed.Arrange(kept)
+	}
+	return root.Bytes(), nil
 }
 
-// filePattern reads "//" as the root. Any other start depends on where the rule stands, so it is matched at any depth.
-func filePattern(pattern string) string {
-	switch {
-	case strings.HasPrefix(pattern, "//"):
-		return pattern[1:]
-	case pattern == "*" || strings.HasPrefix(pattern, "~"):
-		return pattern
+// plansFolder returns where Claude Code keeps its plans. A project's settings may move it only within the project.
+func plansFolder(env adapter.Env, project string) string {
+	for _, file := range settingsFiles(env, project) {
+		settings, _ := adapter.ReadJSON(file) // an unreadable one costs a card
+		if named := settings.Get("plansDirectory").Text(); named != "" {
+			dir := disk.Real(disk.OS{}, filepath.Join(project, named))
+			if root := disk.Real(disk.OS{}, project); dir != root && disk.Within(root, dir) {
+				return dir
+			}
+			break
+		}
 	}
-	return "**" + filepath.Join("/", pattern)
+	return filepath.Join(disk.Real(disk.OS{}, folder(env)), "plans")
 }
 
 func inspect(env adapter.Env) []adapter.Finding {
@@ -104,13 +93,18 @@ func inspect(env adapter.Env) []adapter.Finding {
 	for _, file := range settingsFiles(env, env.Dir) {
 		settings, faults := adapter.InspectJSON(file)
 		findings = append(findings, faults...)
+		data, _ := textfile.Read(file)
+		if text := bytes.TrimSpace(textfile.Decode(data)); len(faults) == 0 && len(text) > 0 && !json.Valid(text) {
+			const rejected = " has a comment or a trailing comma, so Claude Code ignores all of it, with its hooks and rules"
+			findings = append(findings, adapter.Finding{Text: file + rejected, Fix: adapter.Edit(file)})
+		}
 		mode = cmp.Or(mode, settings.Get("permissions").Get("defaultMode").Text())
 	}
 	reach := "in its mode " + mode + " it raises few or no requests"
 	switch mode {
 	case "":
 		reach = "no default mode is set, and its auto mode raises few requests: use --permission-mode default to get cards"
-	case "default", "plan":
+	case "default", "manual", "plan":
 		reach = "it raises requests for commands, edits, the web and MCP, but not for project reads or what its own rules allow"
 	case "acceptEdits":
 		reach = "in its mode acceptEdits it raises requests for commands, but not for edits in the project"

@@ -18,9 +18,7 @@ func Adapter() adapter.Adapter {
 		Name: "codex", Title: "Codex", Programs: []string{"codex"},
 		Abilities: adapter.Abilities{Listens: true, Wait: adapter.LongWait},
 		Decode:    decode, Encode: encode, Folder: folder, Inspect: inspect, Launch: launch,
-		Hooks: func(env adapter.Env, hook string) []adapter.Registration {
-			return []adapter.Registration{adapter.SharedFile(hooksFile(env), hook, "codex", events)}
-		},
+		Hooks:        hooks,
 		Permissions:  func(env adapter.Env) ([]adapter.Permission, error) { return permissions(env, env.Dir) },
 		Next:         trustStep,
 		Reviewer:     true,
@@ -40,7 +38,12 @@ func tools() adapter.Tools {
 		"spawn_agent collaborationspawn_agent": {Kind: approval.Subagent, Text: "message"},
 		"request_user_input":                   {Kind: approval.Inquiry},
 
-		"update_plan wait_agent collaborationwait_agent collaborationlist_agents": {},
+		"write_stdin": {Acts: "types into a running command"},
+
+		"list_agent_models": {},
+		"update_plan tool_search get_goal create_goal update_goal list_mcp_resources list_mcp_resource_templates read_mcp_resource": {},
+		"wait_agent send_input resume_agent close_agent collaborationwait_agent collaborationlist_agents collaborationsend_message": {},
+		"collaborationfollowup_task collaborationinterrupt_agent collaborationclose_agent":                                          {},
 	}
 }
 
@@ -59,7 +62,7 @@ func decode(data []byte, env adapter.Env) (adapter.Event, error) {
 	}
 	if env.NeedsSettings(event) {
 		own, unreadable := permissions(env, event.Dir)
-		event.Own = adapter.Restrictions(own)
+		event.Own = adapter.Restrictions(own, p.Input)
 		event.CannotRead(unreadable)
 	}
 	return event, err

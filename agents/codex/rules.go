@@ -2,7 +2,6 @@ package codex
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -16,16 +15,23 @@ import (
 // permissions reads Codex's rule files.
 func permissions(env adapter.Env, dir string) (own []adapter.Permission, problem error) {
 	for _, dir := range append(adapter.Upward(dir, ".codex"), folder(env)) {
-		entries, _ := filepath.Glob(filepath.Join(dir, "rules", "*.rules"))
-		for _, file := range entries {
+		files, err := adapter.FilesIn(filepath.Join(dir, "rules"), ".rules")
+		problem = cmp.Or(problem, err)
+		for _, file := range files {
 			data, err := textfile.Read(file)
+			problem = cmp.Or(problem, err)
 			list, literal := parseRules(string(textfile.Decode(data)))
 			for _, rule := range list {
-				own = append(own, adapter.Permission{Action: rule.Action, Text: rule.Match, File: file, Rules: []rules.Rule{rule}})
+				same := []rules.Rule{rule}
+				permission := adapter.Permission{Action: rule.Action, Text: rule.Match, File: file, Rules: same}
+				if !strings.Contains(rule.Match, "*") {
+					permission.Same = same
+				}
+				own = append(own, permission)
 			}
-			problem = cmp.Or(problem, err)
 			if !literal {
-				problem = cmp.Or(problem, fmt.Errorf("%s has a rule that is not written out in full", file))
+				all := []rules.Rule{{Action: rules.Ask, Tool: "shell", Match: "*"}}
+				own = append(own, adapter.Permission{Action: rules.Ask, Text: "that is not written out in full", File: file, Rules: all, Unknown: true})
 			}
 		}
 	}
@@ -36,7 +42,7 @@ func permissions(env adapter.Env, dir string) (own []adapter.Permission, problem
 // and an interpreter would cost every run of the hook more than all the rest of it.
 func parseRules(text string) (list []rules.Rule, literal bool) {
 	var tokens []string
-	for _, token := range regexp.MustCompile(`#.*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\w+|\S`).FindAllString(text, -1) {
+	for _, token := range regexp.MustCompile(`#[^\r\n]*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\w+|\S`).FindAllString(text, -1) {
 		if token[0] != '#' {
 			tokens = append(tokens, token)
 		}
@@ -96,7 +102,7 @@ func expand(tokens []string) (prefixes []string) {
 			depth++
 		case token == "]":
 			depth--
-		case len(token) > 1 && (token[0] == '"' || token[0] == '\'') && depth > 0:
+		case len(token) > 1 && (token[0] == '"' || token[0] == '\'') && depth > 0 && !strings.Contains(token, `\`):
 			choices = append(choices, shell.Quote(token[1:len(token)-1]))
 		case token != ",":
 			return nil

@@ -30,19 +30,29 @@ type config struct {
 	}
 }
 
-func inspect(env adapter.Env) []adapter.Finding {
-	var settings config
-	path := filepath.Join(folder(env), "config.toml")
+func readConfig(path string) (settings config, err error) {
 	data, err := textfile.Read(path)
 	if err == nil {
 		err = toml.Unmarshal(textfile.Decode(data), &settings)
 	}
+	return settings, err
+}
+
+func inspect(env adapter.Env) []adapter.Finding {
+	settings, err := readConfig(configFile(env))
 	if err != nil {
-		return []adapter.Finding{{Text: fmt.Sprintf("%s: %v", path, err), Fix: adapter.Edit(path)}}
+		return []adapter.Finding{{Text: fmt.Sprintf("%s: %v", configFile(env), err), Fix: adapter.Edit(configFile(env))}}
 	}
 	findings := settings.trust(env)
-	if on := settings.Features.Hooks; on != nil && !*on {
-		findings = append(findings, adapter.Finding{Text: "its hooks feature is off", Fix: "codex features enable hooks"})
+	for _, dir := range append(adapter.Upward(env.Dir, ".codex"), folder(env)) { // the nearest that says so decides
+		path := filepath.Join(dir, "config.toml")
+		layer, _ := readConfig(path) // Codex does not start with a broken one
+		if on := layer.Features.Hooks; on != nil && !*on {
+			findings = append(findings, adapter.Finding{Text: "its hooks feature is off, in " + path, Fix: adapter.Edit(path)})
+		}
+		if layer.Features.Hooks != nil {
+			break
+		}
 	}
 	reach := "it raises requests to leave its sandbox, for patches outside the project and for MCP; what stays in the sandbox raises none"
 	if settings.ApprovalPolicy == "never" {
@@ -56,19 +66,27 @@ func inspect(env adapter.Env) []adapter.Finding {
 
 // trust compares each of Bezel's hooks with the hash that Codex stores once its user has reviewed it.
 func (c config) trust(env adapter.Env) []adapter.Finding {
-	hooks, _ := adapter.ReadJSON(hooksFile(env)) // the check of the registration reports a broken file
-	registered := false
+	file, registered := hooksFile(env), false
+	var inJSON struct{ Hooks map[string][]adapter.Group }
+	root, _ := adapter.ReadJSON(file) // the check of the registration reports a broken file
+	_ = root.Decode(&inJSON)
+	byEvent := inJSON.Hooks
+	if len(byEvent) == 0 {
+		data, _ := textfile.Read(configFile(env))
+		byEvent, _ = tomlHooks(data)
+		file = configFile(env)
+	}
 	for event := range strings.FieldsSeq(events) {
-		node, group, place := adapter.FindHandler(hooks.Get("hooks").Get(event), "codex")
-		var handler adapter.Handler
-		if !node.Exists() || node.Decode(&handler) != nil {
+		handlers, group, place := ours(byEvent[event])
+		if len(handlers) == 0 {
 			continue
 		}
+		handler := handlers[0]
 		registered = true
 		name := strings.ToLower(regexp.MustCompile(`\B[A-Z]`).ReplaceAllString(event, "_$0"))
-		state := c.Hooks.State[fmt.Sprintf("%s:%s:%d:%d", hooksFile(env), name, group, place)]
+		state := c.Hooks.State[fmt.Sprintf("%s:%s:%d:%d", file, name, group, place)]
 		if state.Hash == "" {
-			state = c.Hooks.State[fmt.Sprintf("%s/hooks.json:%s:%d:%d", disk.Real(disk.OS{}, folder(env)), name, group, place)]
+			state = c.Hooks.State[fmt.Sprintf("%s/%s:%s:%d:%d", disk.Real(disk.OS{}, folder(env)), filepath.Base(file), name, group, place)]
 		}
 		if state.Hash != hash(name, handler) || state.Enabled != nil && !*state.Enabled {
 			return []adapter.Finding{{Text: "the hook is not trusted: " + trustStep, Fix: "codex"}}

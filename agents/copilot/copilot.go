@@ -45,14 +45,17 @@ func tools() adapter.Tools {
 		"edit":           {Kind: approval.Write, Path: "path", Old: "old_str", New: "new_str"},
 		"apply_patch":    {Kind: approval.Write, Patch: "input"},
 		"view":           {Kind: approval.Read, Path: "path"},
-		"grep rg":        {Kind: approval.Read, Path: "path", Glob: "glob", Searches: true},
-		"glob":           {Kind: approval.Read, Path: "path", Glob: "pattern", Lists: true},
+		"grep rg":        {Kind: approval.Read, Path: "path", Paths: "paths", Glob: "glob", Searches: true},
+		"glob":           {Kind: approval.Read, Path: "path", Paths: "paths", Glob: "pattern", Lists: true},
 		"web_fetch":      {Kind: approval.Fetch, Text: "url"},
 		"web_search":     {Kind: approval.Search, Text: "query"},
 		"task":           {Kind: approval.Subagent, Text: "prompt"},
 		"ask_user":       {Kind: approval.Inquiry},
 		"exit_plan_mode": {Kind: approval.Proposal, Text: "summary"},
-		"report_intent update_todo read_bash list_bash read_agent list_agents task_complete": {},
+		"write_bash":     {Acts: "types into a running command"},
+
+		"report_intent update_todo read_bash list_bash stop_bash read_agent write_agent list_agents task_complete": {},
+		"skill sql session_store_sql fetch_copilot_cli_documentation":                                              {},
 	}
 }
 

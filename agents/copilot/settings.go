@@ -174,11 +174,23 @@ func inspect(env adapter.Env) []adapter.Finding {
 	return append(findings, adapter.Finding{Text: reach})
 }
 
-// permissions lists what Copilot has been told not to ask about again. Its other rules come as flags.
-func permissions(env adapter.Env) (list []adapter.Permission, _ error) {
+// permissions lists its addresses, and what it has been told not to ask about again. Its other rules come as flags.
+func permissions(env adapter.Env) (list []adapter.Permission, problem error) {
 	for _, rule := range remembered(env, env.Dir) {
 		file := filepath.Join(folder(env), "permissions-config.json")
-		list = append(list, adapter.Permission{Action: rules.Allow, Text: rule.Tool + "(" + rule.Match + ")", File: file, Rules: []rules.Rule{rule}})
+		same := []rules.Rule{rule}
+		list = append(list, adapter.Permission{Action: rules.Allow, Text: rule.Tool + "(" + rule.Match + ")", File: file, Rules: same, Same: same, Local: true})
 	}
-	return list, nil
+	for _, path := range settingsFiles(env, env.Dir) {
+		settings, err := adapter.ReadJSON(path)
+		problem = cmp.Or(problem, err)
+		for _, action := range []rules.Action{rules.Deny, rules.Allow} {
+			key := map[rules.Action]string{rules.Deny: "deniedUrls", rules.Allow: "allowedUrls"}[action]
+			for _, url := range settings.Get(key).List() {
+				all := translate(action, "url("+url.Text()+")")
+				list = append(list, adapter.Permission{Action: action, Text: url.Text(), File: path, Rules: all, Same: all[:1]})
+			}
+		}
+	}
+	return list, problem
 }

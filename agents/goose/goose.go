@@ -33,7 +33,7 @@ func folder(env adapter.Env) string {
 }
 
 func hooks(env adapter.Env, hook string) []adapter.Registration {
-	plugin := filepath.Join(env.Folder("GOOSE_PATH_ROOT", ""), ".agents/plugins/bezel")
+	plugin := pluginFolder(env)
 	groups := adapter.Object{}
 	for event := range strings.FieldsSeq("SessionStart UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure SessionEnd") {
 		groups[event] = []adapter.Group{adapter.NewGroup(event, adapter.Command(hook, "goose"))}
@@ -53,8 +53,12 @@ func tools() adapter.Tools {
 		"tree developer__tree analyze":     {Kind: approval.Read, Path: "path", Lists: true},
 		"read_image developer__read_image": {Kind: approval.Read, Path: "source"},
 		"computercontroller__web_scrape":   {Kind: approval.Fetch, Text: "url"},
-		"delegate":                         {Kind: approval.Subagent, Text: "instructions"},
-		"todo__todo_write":                 {},
+		"read developer__read":             {Kind: approval.Read, Path: "path"},
+
+		"delegate": {Acts: "starts a subagent, whose calls goose does not show to Bezel"},
+		"execute execute_typescript execute_bash": {Acts: "runs code"},
+
+		"todo__todo_write load load_skill list_functions get_function_details": {},
 	}
 }
 
@@ -69,6 +73,10 @@ func decode(data []byte, env adapter.Env) (adapter.Event, error) {
 	}
 	p.Event, p.Dir = p.Name, p.Folder
 	event, err := p.ToEvent(tools(), env)
+	// The hook's own folder is wherever goose was started, which need not be the session's.
+	if p.Folder == "" && (event.Stage == adapter.Start || event.Stage == adapter.Prompt) {
+		event.Stage = adapter.Ignored
+	}
 	call := &event.Call
 	if call.Kind == approval.Other && !call.Bookkeeping && strings.Contains(p.Tool, "__") && !strings.HasPrefix(p.Tool, "developer__") {
 		call.Kind = approval.MCP
@@ -97,11 +105,4 @@ func encode(_ adapter.Event, reply adapter.Reply) any {
 		return nil
 	}
 	return adapter.Object{"decision": "block", "reason": reply.Reason}
-}
-
-func inspect(env adapter.Env) []adapter.Finding {
-	if current := mode(env); current != "auto" {
-		return []adapter.Finding{{Text: "in its mode " + current + " it asks by itself, and raises no requests"}}
-	}
-	return []adapter.Finding{{Text: "in its mode auto every call is a request; it reads files by shell, so turn on read-only shell"}}
 }

@@ -2,12 +2,20 @@
 package kimi
 
 import (
+	"bytes"
 	"encoding/json"
+	"fmt"
 	"path/filepath"
+	"strings"
 	"time"
 
+	"github.com/BurntSushi/toml"
+
 	"bezel/agents/adapter"
+	"bezel/agents/internal/toolrule"
 	"bezel/approval"
+	"bezel/approval/rules"
+	"bezel/internal/textfile"
 )
 
 // maxSeconds is the longest timeout that Kimi takes. With a longer one it drops every hook in the file.
@@ -19,7 +27,7 @@ func Adapter() adapter.Adapter {
 		Name: "kimi", Title: "Kimi", Programs: []string{"kimi", "kimi-code"},
 		OptIn:     "it cannot say whether it would have asked, so each card is a gate of Bezel's own, and a call runs when its card expires",
 		Abilities: adapter.Abilities{Wait: (maxSeconds - 30) * time.Second},
-		Decode:    decode, Encode: encode, Folder: folder,
+		Decode:    decode, Encode: encode, Folder: folder, Permissions: permissions,
 		Hooks: func(env adapter.Env, hook string) []adapter.Registration {
 			add := func(data []byte) ([]byte, error) { return addHooks(data, adapter.Command(hook, "kimi")) }
 			return []adapter.Registration{{Path: filepath.Join(folder(env), "config.toml"), Add: add, Remove: removeHooks}}
@@ -49,7 +57,10 @@ func tools() adapter.Tools {
 		"ExitPlanMode":                {Kind: approval.Proposal, Text: "plan"},
 		"AskUserQuestion":             {Kind: approval.Inquiry},
 
-		"TodoList SetTodoList Think TaskList TaskOutput EnterPlanMode": {},
+		"CronCreate CronDelete": {Acts: adapter.Schedules},
+
+		"TodoList SetTodoList Think TaskList TaskOutput TaskStop EnterPlanMode": {},
+		"Skill WaitFor GetGoal CreateGoal UpdateGoal SetGoalBudget CronList":    {},
 	}
 }
 
@@ -67,7 +78,44 @@ func decode(data []byte, env adapter.Env) (adapter.Event, error) {
 	if len(event.Call.Files) == 1 && event.Call.Kind == approval.Write {
 		describeWrite(&event.Call.Files[0], p.Input)
 	}
+	if env.NeedsSettings(event) {
+		own, unreadable := permissions(env)
+		event.Own = adapter.Restrictions(own, p.Input)
+		for i := range event.Own { // Kimi may not enforce a denial that is left to it
+			event.Own[i].Action = rules.Ask
+		}
+		event.CannotRead(unreadable)
+	}
 	return event, err
+}
+
+func permissions(env adapter.Env) (list []adapter.Permission, err error) {
+	path := filepath.Join(folder(env), "config.toml")
+	data, err := textfile.Read(path)
+	if err != nil || !bytes.Contains(textfile.Decode(data), []byte("permission")) { // which spares most calls the parsing
+		return nil, err
+	}
+	var config struct {
+		Permission struct {
+			Rules []struct{ Decision, Pattern string }
+		}
+	}
+	if err := toml.Unmarshal(textfile.Decode(data), &config); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	for _, rule := range config.Permission.Rules {
+		action := rules.Action(strings.ToLower(rule.Decision))
+		if action != rules.Allow && action != rules.Deny {
+			action = rules.Ask
+		}
+		permission := toolrule.Read(action, rule.Pattern, path)
+		if tool, content, _ := strings.Cut(rule.Pattern, "("); strings.ContainsAny(content, "?[{!") { // its own globs have more signs
+			permission = toolrule.Read(action, tool, path)
+			permission.Text, permission.Same, permission.Unknown = rule.Pattern, nil, true
+		}
+		list = append(list, permission)
+	}
+	return list, nil
 }
 
 // describeWrite fills in the two forms of write that the table cannot say: appending, and kimi-cli's one edit or several.

@@ -12,18 +12,18 @@ import (
 
 func tools() adapter.Tools {
 	return adapter.Tools{
-		"bash":                 {Kind: approval.Shell, Text: "command", Dir: "workdir", Also: "description timeout"},
-		"write":                {Kind: approval.Write, Path: "filePath", Content: "content"},
-		"edit":                 {Kind: approval.Write, Path: "filePath", Old: "oldString", New: "newString", All: "replaceAll"},
-		"apply_patch patch":    {Kind: approval.Write, Patch: "patchText"},
-		"read":                 {Kind: approval.Read, Path: "filePath"},
-		"grep":                 {Kind: approval.Read, Path: "path", Glob: "include", Searches: true},
-		"glob list":            {Kind: approval.Read, Path: "path", Glob: "pattern", Lists: true},
-		"webfetch":             {Kind: approval.Fetch, Text: "url"},
-		"websearch codesearch": {Kind: approval.Search, Text: "query"},
-		"task":                 {Kind: approval.Subagent, Text: "description"},
-		"question":             {Kind: approval.Inquiry},
-		"todowrite todoread":   {},
+		"bash":                     {Kind: approval.Shell, Text: "command", Dir: "workdir", Also: "description timeout"},
+		"write":                    {Kind: approval.Write, Path: "filePath", Content: "content"},
+		"edit":                     {Kind: approval.Write, Path: "filePath", Old: "oldString", New: "newString", All: "replaceAll"},
+		"apply_patch patch":        {Kind: approval.Write, Patch: "patchText"},
+		"read":                     {Kind: approval.Read, Path: "filePath"},
+		"grep":                     {Kind: approval.Read, Path: "path", Glob: "include", Searches: true},
+		"glob list":                {Kind: approval.Read, Path: "path", Glob: "pattern", Lists: true},
+		"webfetch":                 {Kind: approval.Fetch, Text: "url"},
+		"websearch codesearch":     {Kind: approval.Search, Text: "query"},
+		"task":                     {Kind: approval.Subagent, Text: "description"},
+		"question":                 {Kind: approval.Inquiry},
+		"todowrite todoread skill": {},
 	}
 }
 
@@ -89,7 +89,11 @@ func decode(data []byte, env adapter.Env) (adapter.Event, error) {
 		if event.Call.Kind == approval.Other && settings.isMCP(event.Call.Tool) {
 			event.Call.Kind = approval.MCP
 		}
-		event.Own = adapter.Restrictions(settings.own)
+		arguments := p.Output.Args
+		if arguments == nil {
+			arguments = p.Properties.Metadata
+		}
+		event.Own = adapter.Restrictions(settings.own, arguments)
 		event.CannotRead(err)
 	}
 	return event, nil

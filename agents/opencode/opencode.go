@@ -21,7 +21,7 @@ func Adapter() adapter.Adapter {
 		Abilities: adapter.Abilities{OwnPrompt: true, Stop: true, Listens: true, Wait: 10 * time.Minute},
 		Decode:    decode, Encode: encode, Folder: folder, Inspect: inspect, Permissions: permissions,
 		Hooks: func(env adapter.Env, hook string) []adapter.Registration {
-			text := bytes.Replace(plugin, []byte(`"bezel-hook"`), bytes.TrimSpace(adapter.Indented(hook)), 1)
+			text := bytes.Replace(plugin, []byte(`"bezel-hook"`), bytes.TrimSpace(adapter.Indented(env.Expand(hook))), 1)
 			return []adapter.Registration{adapter.OwnFile(filepath.Join(folder(env), "plugins/bezel.js"), text)}
 		},
 		Next: "restart opencode",

@@ -8,10 +8,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"bezel/agents/adapter"
 	"bezel/approval"
+	"bezel/approval/disk"
 	"bezel/approval/rules"
 	"bezel/bridge/wire"
 	"bezel/gems"
@@ -58,9 +60,7 @@ func (s Setup) Examine(agent adapter.Adapter, bridgeUp bool) Report {
 	if !report.Found && !report.Registered {
 		return report
 	}
-	if path := s.Program(agent.Name); program.Safe(path) {
-		report.Version = regexp.MustCompile(`\d+(\.\d+)+`).FindString(run("", path, "--version"))
-	}
+	report.Version = s.version(agent)
 	switch {
 	case err != nil:
 		note(err.Error(), adapter.Edit(agent.Hooks(s.Env, s.Hook())[0].Path))
@@ -82,9 +82,47 @@ func (s Setup) Examine(agent adapter.Adapter, bridgeUp bool) Report {
 		note("the hook is registered, but the bridge is not running", "bezel serve")
 	}
 	report.Findings = append(report.Findings, agent.Inspect(s.Env)...)
-	report.Findings = append(report.Findings, s.guard(agent)...)
+	report.Findings = slices.Concat(report.Findings, s.uninterpreted(agent), s.guard(agent))
 	note(limits(agent.Abilities), "")
 	return report
+}
+
+// Silenced returns what keeps a registered hook from running, which Examine reports as a fault too.
+func (s Setup) Silenced(agent adapter.Adapter) (fault adapter.Finding, silenced bool) {
+	findings := agent.Inspect(s.Env)
+	if s.hookMissing() {
+		findings = append(findings, adapter.Finding{Text: "the hook's program is missing", Fix: "bezel install " + agent.Name})
+	}
+	at := slices.IndexFunc(findings, func(f adapter.Finding) bool { return f.Fix != "" })
+	if at < 0 {
+		return fault, false
+	}
+	return findings[at], true
+}
+
+// versions remembers what each program said, by its path and age, since asking takes up to a second.
+var versions sync.Map
+
+func (s Setup) version(agent adapter.Adapter) string {
+	path := s.Program(agent.Name)
+	info, err := os.Stat(path)
+	if err != nil || !program.Safe(path) {
+		return ""
+	}
+	ask := sync.OnceValue(func() string { return regexp.MustCompile(`\d+(\.\d+)+`).FindString(run("", path, "--version")) })
+	known, _ := versions.LoadOrStore(fmt.Sprint(disk.Real(disk.OS{}, path), info.ModTime()), ask)
+	return known.(func() string)()
+}
+
+func (s Setup) uninterpreted(agent adapter.Adapter) (findings []adapter.Finding) {
+	place := s.policy().Place
+	for _, permission := range s.permissions(agent) {
+		if permission.Unknown && permission.Action != rules.Allow {
+			text := fmt.Sprintf("Bezel cannot interpret its rule %s, in %s, so that tool always asks", permission.Text, place.Show(permission.File))
+			findings = append(findings, adapter.Finding{Text: text})
+		}
+	}
+	return findings
 }
 
 // guard says what holds for the calls that an agent runs unasked, and which of its own entries lead past the rest.
@@ -107,8 +145,10 @@ func (s Setup) guard(agent adapter.Adapter) []adapter.Finding {
 	return findings
 }
 
+func (s Setup) store() *gems.Store { return gems.At(s.Dir, s.Env.Home) }
+
 func (s Setup) policy() gems.Policy {
-	store := gems.At(s.Dir, s.Env.Home)
+	store := s.store()
 	return store.Policy(gems.Shard{Gem: store.Find(s.Env.Dir), Dir: s.Env.Dir})
 }
 
@@ -152,6 +192,13 @@ func limits(can adapter.Abilities) string {
 		either(can.OwnPrompt, "its own prompt shows meanwhile", "the card is the only way to answer"),
 		either(can.OwnRules, "always may save into its own settings", "always saves a rule in Bezel"),
 		either(can.Stop, "stop ends its turn", "stop denies only the one call"),
-		either(can.Wait < time.Hour, fmt.Sprintf("a card waits %g minutes", can.Wait.Minutes()), "a card waits a day"),
+		either(can.Wait < time.Hour, "a card waits "+span(can.Wait), "a card waits a day"),
 	}, "; ")
+}
+
+func span(wait time.Duration) string {
+	if wait < time.Minute {
+		return fmt.Sprintf("%g seconds", wait.Seconds())
+	}
+	return fmt.Sprintf("%g minutes", wait.Minutes())
 }

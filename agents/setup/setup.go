@@ -78,10 +78,34 @@ const (
 	Disconnecting = false
 )
 
+// portableHook returns the hook's path from "~", if it lies below home.
+func (s Setup) portableHook() string {
+	if rest, ok := disk.Below(s.Env.Home, s.Hook()); ok {
+		return "~/" + rest
+	}
+	return s.Hook()
+}
+
+func (s Setup) registrations(agent adapter.Adapter, hook string) []adapter.Registration {
+	if agent.Versioned {
+		s.Env.Version = s.version(agent)
+	}
+	return agent.Hooks(s.Env, hook)
+}
+
 // Plan works out the changes that would connect or disconnect an agent. It writes nothing.
+// Lines with the hook's full path stay as they are, since an agent may have bound its trust to them.
 func (s Setup) Plan(agent adapter.Adapter, connect bool) ([]Change, error) {
+	changes, err := s.plan(s.registrations(agent, s.Hook()), connect)
+	if !connect || len(changes) == 0 {
+		return changes, err
+	}
+	return s.plan(s.registrations(agent, s.portableHook()), connect)
+}
+
+func (s Setup) plan(registrations []adapter.Registration, connect bool) ([]Change, error) {
 	var changes []Change
-	for _, registration := range agent.Hooks(s.Env, s.Hook()) {
+	for _, registration := range registrations {
 		before, err := textfile.Read(registration.Path)
 		if err != nil {
 			return nil, err
@@ -95,6 +119,9 @@ func (s Setup) Plan(agent adapter.Adapter, connect bool) ([]Change, error) {
 			after = kept.Before
 		default:
 			after, err = registration.Remove(before)
+			if err == nil && registration.Restore != nil && !bytes.Equal(before, after) {
+				after = registration.Restore(after, kept.Before)
+			}
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s is left alone: %w", registration.Path, err)

@@ -1,7 +1,9 @@
 package gitrepo
 
 import (
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"bezel/approval/disk"
@@ -31,18 +33,25 @@ func (s Setting) Includes() bool {
 
 // Path reads the value as a path from base or from "~".
 func (s Setting) Path(home, base string) string {
-	if rest, ok := strings.CutPrefix(s.Value, "~/"); ok {
+	value := strings.TrimPrefix(s.Value, ":(optional)")
+	if rest, ok := strings.CutPrefix(value, "~/"); ok {
 		return filepath.Join(home, rest)
 	}
-	if filepath.IsAbs(s.Value) {
-		return filepath.Clean(s.Value)
+	if filepath.IsAbs(value) {
+		return filepath.Clean(value)
 	}
-	return filepath.Join(base, s.Value)
+	return filepath.Join(base, value)
 }
 
 // UserFiles lists the settings that apply to all of a user's repositories.
 func UserFiles(home string) []string {
-	return []string{filepath.Join(home, ".config/git/config"), filepath.Join(home, ".gitconfig")}
+	return append([]string{filepath.Join(home, ".config/git/config"), filepath.Join(home, ".gitconfig")}, NamedFiles(os.Getenv)...)
+}
+
+// NamedFiles lists the settings files that an environment adds to the usual ones.
+func NamedFiles(getenv func(string) string) []string {
+	files := []string{getenv("GIT_CONFIG_SYSTEM"), filepath.Join(getenv("XDG_CONFIG_HOME"), "git/config"), getenv("GIT_CONFIG_GLOBAL")}
+	return slices.DeleteFunc(files, func(file string) bool { return !filepath.IsAbs(file) || file == os.DevNull })
 }
 
 // Files lists the repository's own settings files.

@@ -71,7 +71,11 @@ func (r Repo) MainTree() string {
 // Branch returns the branch that is checked out, or "" when there is none.
 func (r Repo) Branch(d disk.Disk) string {
 	head, _ := d.ReadFile(filepath.Join(r.GitDir, "HEAD"))
-	if branch, ok := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: refs/heads/"); ok {
+	ref := strings.TrimPrefix(strings.TrimSpace(string(head)), "ref: ")
+	if ref == "refs/heads/.invalid" { // what a repository with reftables keeps there
+		ref = r.tabledHead(d)
+	}
+	if branch, ok := strings.CutPrefix(ref, "refs/heads/"); ok {
 		return branch
 	}
 	return ""

@@ -54,7 +54,7 @@ func (p *Place) controlPaths() []string {
 	if p.controls != nil {
 		return p.controls
 	}
-	found := []string{p.Bezel}
+	found := slices.Concat([]string{p.Bezel}, gitrepo.UserFiles(p.Home), p.GitFiles)
 	var hookDirs []string
 	if repo, ok := gitrepo.At(p.Disk, p.Tree); ok && p.Tree != "" {
 		found = append(found, repo.CommonDir)

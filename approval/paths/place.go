@@ -24,6 +24,8 @@ type Place struct {
 	Bezel string // Bezel's own folder
 	Temp  []string
 
+	GitFiles []string // settings files that the agent's environment names
+
 	settings []gitrepo.Setting
 	controls []string
 	worktree struct{ of, is string } // the last answer
@@ -158,7 +160,7 @@ func (p *Place) findWorktree(path string) string {
 // GitSettings returns the settings that git would read in the tree, the user's first.
 func (p *Place) GitSettings() []gitrepo.Setting {
 	if p.settings == nil {
-		files := gitrepo.UserFiles(p.Home)
+		files := append(gitrepo.UserFiles(p.Home), p.GitFiles...)
 		if repo, ok := gitrepo.At(p.Disk, p.Tree); ok && p.Tree != "" {
 			files = append(files, repo.Files()...)
 		}

@@ -18,6 +18,8 @@ import (
 
 	"bezel/agents"
 	"bezel/agents/adapter"
+	"bezel/approval"
+	"bezel/approval/gitrepo"
 	"bezel/bridge/client"
 	"bezel/bridge/standby"
 	"bezel/bridge/wire"
@@ -79,6 +81,7 @@ func (h *hook) ask() adapter.Reply {
 	if h.Event.Stage == adapter.Ignored {
 		return adapter.Reply{}
 	}
+	h.Event.GitSettings = gitrepo.NamedFiles(os.Getenv)
 	message := wire.Hook{Agent: h.Agent.Name, Event: h.Event, Env: map[string]string{}}
 	for _, name := range append(terminal.Variables(), wire.OverrideVariable, wire.DefaultVariable, wire.LeadVariable) {
 		if value := os.Getenv(name); value != "" {
@@ -93,6 +96,9 @@ func (h *hook) ask() adapter.Reply {
 	})
 	if err != nil && ctx.Err() == nil {
 		return h.Answer(err)
+	}
+	if err != nil && h.Agent.RunsAbandoned {
+		return adapter.Reply{Decision: approval.Deny, Reason: "The session was closed while this call waited for the user."}
 	}
 	return reply
 }

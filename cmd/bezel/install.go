@@ -170,4 +170,5 @@ func (c *cli) printReports(list []adapter.Adapter, reports []setup.Report, down 
 	}
 	fmt.Println()
 	say("%s have no usable hook: answer them in their terminal.", strings.Join(agents.Hookless(), " and "))
+	say("%s is not connected: Bezel gives its calls no decision.", strings.Join(agents.Unconnected(), " and "))
 }

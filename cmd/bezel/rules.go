@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"bezel/agents/setup"
 	"bezel/approval/rules"
 	"bezel/approval/shell"
 	"bezel/bridge/history"
@@ -24,7 +25,8 @@ func (c *cli) rules() *cobra.Command {
 	command.AddCommand(
 		&cobra.Command{Use: "list", Short: "List your rules in the order checked, with their problems", Args: cobra.NoArgs, RunE: show},
 		c.addRule(),
-		c.ruleEdit("remove N", "Remove a rule", 1, func(list []rules.Rule, at []int) []rules.Rule { return slices.Delete(list, at[0], at[0]+1) }),
+		c.importRules(),
+		c.removeRule(),
 		c.ruleEdit("move N TO", "Move a rule to another place", 2, func(list []rules.Rule, at []int) []rules.Rule { return rules.Move(list, at[0], at[1]) }),
 		c.ruleEdit("clean", "Remove the rules that can never match", 0, func(list []rules.Rule, _ []int) []rules.Rule { return rules.Clean(list) }),
 		&cobra.Command{Use: "edit", Short: "Edit your rules as text, in $VISUAL or $EDITOR", Args: cobra.NoArgs, RunE: c.editRules},
@@ -37,6 +39,45 @@ type listedRule struct {
 	Number int `json:"number"`
 	rules.Rule
 	Problem string `json:"problem,omitempty"`
+	KeptBy  string `json:"keptBy,omitempty"` // the agent in whose own settings it stands
+}
+
+// kept lists the rules that agents keep for the known gems. Their numbers follow those of the user's own.
+func (c *cli) kept() (list []setup.Kept) {
+	records, _ := c.store.Records() // the gem around this folder is known without them
+	here, _ := c.store.Here()
+	roots := []string{here.Root, here.Tree}
+	for _, record := range records {
+		roots = append(roots, record.Root)
+	}
+	slices.Sort(roots)
+	for _, root := range slices.Compact(roots) {
+		if root != "" && root != c.store.Home {
+			list = append(list, c.setup().KeptIn(root)...)
+		}
+	}
+	return list
+}
+
+func (c *cli) removeRule() *cobra.Command {
+	command := c.ruleEdit("remove N", "Remove a rule, also one that an agent keeps", 1, func(list []rules.Rule, at []int) []rules.Rule {
+		return slices.Delete(list, at[0], at[0]+1)
+	})
+	removeOwn := command.RunE
+	command.RunE = func(command *cobra.Command, args []string) error {
+		n, _ := number(args[0]) // removeOwn says what is wrong with it, or with the file
+		own, err := c.store.Rules()
+		kept := c.kept()
+		if err != nil || n <= len(own) || n > len(own)+len(kept) {
+			return removeOwn(command, args)
+		}
+		rule := kept[n-len(own)-1]
+		if err := c.change(rule.Revoke); err != nil {
+			return err
+		}
+		return c.done("That removes %s from %s.", rule.Entry, c.tilde(rule.File))
+	}
+	return command
 }
 
 func (c *cli) listRules() error {
@@ -46,11 +87,17 @@ func (c *cli) listRules() error {
 	}
 	var listed []listedRule
 	for i, problem := range rules.Review(all) {
-		listed = append(listed, listedRule{i + 1, all[i], problem.Text})
+		listed = append(listed, listedRule{Number: i + 1, Rule: all[i], Problem: problem.Text})
+	}
+	for _, rule := range c.kept() {
+		rule.AddedBy = "kept by " + rule.Agent.Title
+		listed = append(listed, listedRule{Number: len(listed) + 1, Rule: rule.Rule, KeptBy: rule.Agent.Name})
 	}
 	return list(c, listed, "You have no rules.", "N RULE GEM ADDED-BY LAST-USED PROBLEM", func(r listedRule) []any {
 		used := "never"
-		if !r.LastUsedAt.IsZero() {
+		if r.KeptBy != "" {
+			used = "-"
+		} else if !r.LastUsedAt.IsZero() {
 			used = r.LastUsedAt.Local().Format(time.DateOnly)
 		}
 		return []any{r.Number, r.Rule, cmp.Or(c.tilde(r.Gem), "all"), cmp.Or(r.AddedBy, "-"), used, r.Problem}

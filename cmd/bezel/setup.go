@@ -95,7 +95,10 @@ func (c *cli) firstSteps() *cobra.Command {
 			if i.err != nil {
 				return i.err
 			}
-			return c.setUp(chosen, choices)
+			if err := c.setUp(chosen, choices); err != nil {
+				return err
+			}
+			return c.offerImport(i, chosen)
 		},
 	}
 	command.Flags().BoolVarP(&yes, "yes", "y", false, "take what is recommended: the agents found, in-gem, read-only shell, guard every call")
@@ -126,4 +129,23 @@ func (c *cli) setUp(chosen []adapter.Adapter, choices gems.Choices) error {
 		say("Now start Bezel: bezel serve, and bezel watch in another terminal.")
 	}
 	return err
+}
+
+// offerImport asks about the connected agents' own lists. They are never taken unseen.
+func (c *cli) offerImport(i *interview, chosen []adapter.Adapter) error {
+	imports, _ := c.setup().Imports(chosen) // doctor names a file that cannot be read
+	if !anyRules(imports) {
+		return nil
+	}
+	if i.answers != nil {
+		fmt.Println()
+		if err := c.preview(imports); err != nil {
+			return err
+		}
+		if i.confirm("Add these rules of your agents' own, so that they hold for every agent?", "no") {
+			return c.adopt(imports)
+		}
+	}
+	say("Your agents have rules of their own. To have them hold for every agent, run bezel rules import.")
+	return nil
 }

@@ -31,12 +31,19 @@ type run struct {
 // driver starts an agent for one turn. A loose agent is set to run commands unasked.
 type driver func(h *scratch.Home, m *model.Model, loose bool, args ...string) run
 
-var drivers = map[string]driver{"claude": claude, "codex": codex, "opencode": opencode, "copilot": copilot, "kimi": kimi}
+var drivers = map[string]driver{
+	"claude": claude, "codex": codex, "opencode": opencode, "copilot": copilot, "kimi": kimi, "gemini": gemini, "qwen": qwen,
+}
+
+func withAgents(t *testing.T) *scratch.Home {
+	h := scratch.New(t)
+	model.UseAgents(h)
+	return h
+}
 
 func connected(t *testing.T, agent string) *scratch.Home {
 	t.Parallel()
-	h := scratch.New(t)
-	model.UseAgents(h)
+	h := withAgents(t)
 	h.Bezel("install", agent)
 	return h
 }
@@ -170,4 +177,34 @@ model = "mock"
 max_context_size = 200000
 %s`, m.URL, hooks))
 	return headless(h, m, "kimi", "-p", "go")
+}
+
+func geminiLine(h *scratch.Home, m *model.Model, args ...string) []string {
+	h.Write("~/.gemini/settings.json", `{"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": false},
+		"general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false}, "tools": {"useRipgrep": false}}`)
+	h.Write("~/.gemini/trustedFolders.json", fmt.Sprintf(`{%q: "TRUST_FOLDER"}`, h.Gem))
+	return append([]string{"GEMINI_API_KEY=dummy", "GOOGLE_GEMINI_BASE_URL=" + m.URL, "gemini", "-m", "gemini-2.5-flash", "--approval-mode", "yolo"}, args...)
+}
+
+// gemini is always loose, since it would ask again after an allow.
+func gemini(h *scratch.Home, m *model.Model, _ bool, args ...string) run {
+	return headless(h, m, geminiLine(h, m, append(args, "-p", "go")...)...)
+}
+
+func qwenLine(h *scratch.Home, m *model.Model, args ...string) []string {
+	return append([]string{
+		"OPENAI_API_KEY=dummy", "OPENAI_BASE_URL=" + m.URL + "/v1", "OPENAI_MODEL=mock", "QWEN_USAGE_STATISTICS_ENABLED=false", "qwen", "--auth-type", "openai",
+	}, args...)
+}
+
+// qwen raises requests only on a terminal.
+func qwen(h *scratch.Home, m *model.Model, loose bool, args ...string) run {
+	if loose {
+		return headless(h, m, qwenLine(h, m, append(args, "--approval-mode", "yolo", "-p", "go")...)...)
+	}
+	terminal := h.Terminal("env", qwenLine(h, m, append(args, "--approval-mode", "default", "-i", "go")...)...)
+	return run{m, terminal.Process, func() {
+		terminal.Expect("All done.")
+		terminal.Kill()
+	}}
 }

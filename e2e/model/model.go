@@ -1,4 +1,4 @@
-// Package model is a scripted language model on loopback, in the three protocols that the agents speak.
+// Package model is a scripted language model on loopback, in the protocols that the agents speak.
 package model
 
 import (
@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -65,6 +66,38 @@ func (m *Model) Heard() string {
 	return m.heard
 }
 
+// Tools returns the names of the tools that the agent last offered.
+func (m *Model) Tools() []string { return toolNames([]byte(m.Heard())) }
+
+type tool struct {
+	Name                        string
+	Function                    *tool
+	FunctionDeclarations, Tools []tool
+}
+
+func toolNames(request []byte) []string {
+	var root struct{ Tools []tool }
+	_ = json.Unmarshal(request, &root) // a broken request offers none
+	return tool{Tools: root.Tools}.names()
+}
+
+// names spells a tool within a namespace as Codex does to its hooks. A tool that the provider runs has no name.
+func (t tool) names() (names []string) {
+	inner := slices.Concat(t.FunctionDeclarations, t.Tools)
+	if t.Function != nil {
+		inner = append(inner, *t.Function)
+	}
+	for _, member := range inner {
+		for _, name := range member.names() {
+			names = append(names, t.Name+name)
+		}
+	}
+	if len(inner) == 0 && t.Name != "" {
+		return []string{t.Name}
+	}
+	return names
+}
+
 // Turns returns how often the agent has asked what to do.
 func (m *Model) Turns() int {
 	m.mu.Lock()
@@ -101,11 +134,15 @@ func (m *Model) ServeHTTP(out http.ResponseWriter, request *http.Request) {
 		m.responses(send, id, calls)
 	case strings.HasSuffix(path, "/chat/completions"):
 		shell := "bash"
-		if strings.Contains(string(body), `"name":"Bash"`) {
-			shell = "Bash"
+		for _, name := range toolNames(body) {
+			if name == "Bash" || name == "run_shell_command" {
+				shell = name
+			}
 		}
 		completions(send, id, calls, shell)
 		fmt.Fprint(out, "data: [DONE]\n\n")
+	case strings.HasSuffix(path, ":streamGenerateContent"):
+		generateContent(send, calls)
 	default:
 		http.NotFound(out, request)
 	}
@@ -114,69 +151,4 @@ func (m *Model) ServeHTTP(out http.ResponseWriter, request *http.Request) {
 func text(value any) string {
 	data, _ := json.Marshal(value) // scripts hold only maps and text
 	return string(data)
-}
-
-func (c Call) orShell(tool string, input object) (string, string) {
-	if c.Tool == "" {
-		return tool, text(input)
-	}
-	return c.Tool, text(c.Input)
-}
-
-func messages(send func(object), id string, calls []Call) {
-	usage := object{"input_tokens": 1, "output_tokens": 1}
-	send(object{"type": "message_start", "message": object{"id": "msg_" + id, "type": "message", "role": "assistant", "model": "m", "content": []any{}, "usage": usage}})
-	block := func(index int, start, delta object) {
-		send(object{"type": "content_block_start", "index": index, "content_block": start})
-		send(object{"type": "content_block_delta", "index": index, "delta": delta})
-		send(object{"type": "content_block_stop", "index": index})
-	}
-	reason := "tool_use"
-	for i, call := range calls {
-		tool, input := call.orShell("Bash", object{"command": call.Command})
-		block(i, object{"type": "tool_use", "id": fmt.Sprintf("toolu_%s_%d", id, i), "name": tool, "input": object{}}, object{"type": "input_json_delta", "partial_json": input})
-	}
-	if len(calls) == 0 {
-		reason = "end_turn"
-		block(0, object{"type": "text", "text": ""}, object{"type": "text_delta", "text": "All done."})
-	}
-	send(object{"type": "message_delta", "delta": object{"stop_reason": reason}, "usage": usage})
-	send(object{"type": "message_stop"})
-}
-
-func (m *Model) responses(send func(object), id string, calls []Call) {
-	send(object{"type": "response.created", "response": object{"id": "r" + id}})
-	for i, call := range calls {
-		arguments := object{"cmd": call.Command, "sandbox_permissions": "require_escalated", "justification": "a test"}
-		if m.Sandboxed {
-			arguments = object{"cmd": call.Command}
-		}
-		tool, input := call.orShell("exec_command", arguments)
-		item := object{"type": "function_call", "call_id": fmt.Sprintf("c%s_%d", id, i), "name": tool, "arguments": input}
-		if patch, raw := call.Input.(string); raw {
-			item = object{"type": "custom_tool_call", "call_id": item["call_id"], "name": tool, "input": patch}
-		}
-		send(object{"type": "response.output_item.done", "item": item})
-	}
-	if len(calls) == 0 {
-		content := []object{{"type": "output_text", "text": "All done."}}
-		send(object{"type": "response.output_item.done", "item": object{"type": "message", "role": "assistant", "id": "m" + id, "content": content}})
-	}
-	send(object{"type": "response.completed", "response": object{"id": "r" + id}})
-}
-
-func completions(send func(object), id string, calls []Call, shell string) {
-	delta, reason := object{"role": "assistant", "content": "All done."}, "stop"
-	var toolCalls []object
-	for i, call := range calls {
-		tool, input := call.orShell(shell, object{"command": call.Command, "description": "a test"})
-		toolCalls = append(toolCalls, object{"index": i, "id": fmt.Sprintf("call_%s_%d", id, i), "type": "function", "function": object{"name": tool, "arguments": input}})
-		delta, reason = object{"role": "assistant", "tool_calls": toolCalls}, "tool_calls"
-	}
-	for _, choice := range []object{{"index": 0, "delta": delta}, {"index": 0, "delta": object{}, "finish_reason": reason}} {
-		send(object{
-			"id": "c" + id, "object": "chat.completion.chunk", "created": 1, "model": "mock", "choices": []object{choice},
-			"usage": object{"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2},
-		})
-	}
 }

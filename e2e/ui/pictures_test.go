@@ -42,6 +42,8 @@ func TestPictures(t *testing.T) {
 		s.Write(file, "")
 	}
 	s.Write("src/cart.go", tour.Cart)
+	s.Write("~/.claude/settings.json", `{"permissions": {"allow": ["Bash(go test:*)", "Bash(git:*)"], "deny": ["Read(**/*.pem)"]}}`)
+	s.Write(".claude/settings.local.json", `{"permissions": {"allow": ["Bash(make lint)"]}}`)
 	s.Git("checkout -qb fix-cart")
 	s.Write(s.Store.RulesFile, `{
   "permissionRules": [

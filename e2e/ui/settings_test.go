@@ -64,8 +64,10 @@ func TestFirstLaunch(t *testing.T) {
 	for _, file := range []string{"~/.claude/CLAUDE.md", "~/.codex/AGENTS.md", "~/.kimi-code/config.toml"} {
 		s.Write(file, "")
 	}
+	s.Write("~/.claude/settings.json", `{"permissions": {"deny": ["Bash(git push:*)"]}}`)
 	s.Launch()
-	s.Click("welcome", "sample")
+	s.Reads("welcome", "imports", "deny shell `git push *`")
+	s.Click("welcome", "welcome-import", "sample")
 	s.Click("card--1", "allow")
 	s.Gone("card--1")
 	s.Click("welcome", "connect-codex")
@@ -75,6 +77,7 @@ func TestFirstLaunch(t *testing.T) {
 	s.Gone("welcome")
 	assert.Equal(t, "guard_every_call = true\nread_only_shell = false\nmode = \"full-auto\"\n", s.Read(s.Store.SettingsFile()))
 	assert.Contains(t, s.Read("~/.claude/settings.json"), "bezel-hook")
+	assert.Contains(t, s.Read(s.Store.RulesFile), "git push *")
 	assert.False(t, s.Exists("~/.codex/hooks.json"))
 	assert.Empty(t, s.Read("~/.kimi-code/config.toml"))
 }
@@ -106,6 +109,8 @@ func TestGeneralAndAgents(t *testing.T) {
 	s.Click("settings", "connect-claude")
 	s.Reads("settings", "state-claude", "not found")
 	assert.False(t, s.Exists("~/.claude"))
+	s.Click("settings", "connect-codex")
+	s.Reads("settings", "state-codex", "not running") // until its hook is trusted
 	s.Click("settings", "leave-codex")
 	holds(s, config, `leave_requests = ["codex"]`)
 }
@@ -214,4 +219,14 @@ func TestGemSettingsSourcesTrustAndHistory(t *testing.T) {
 	s.Choose("", "status", "settings")
 	s.Click("settings", "Trust", "~/code/shop", "forget")
 	trusted(false)
+}
+
+func TestARuleThatAnAgentKeepsIsInItsGemsWindow(t *testing.T) {
+	s := launch(t)
+	file := s.Write(".claude/settings.local.json", `{"permissions": {"allow": ["Bash(make build)"]}}`)
+	send(s, "SessionStart", "")
+	holds(s, "~/.bezel/gems.json", "shop")
+	s.Choose("", "status", "gem-shop", "gem-settings")
+	s.Click("gem", "Claude Code", "gem-remove")
+	holds(s, file, `"allow": []`)
 }

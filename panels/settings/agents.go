@@ -13,7 +13,7 @@ import (
 )
 
 func (w *window) agents(page kit.Canvas) func() {
-	const rowHeight = 36
+	const rowHeight = 32
 	list := agents.All()
 	top := 20 + rowHeight*float64(len(list))
 	details := page.Text("details", "What was found about the agent", kit.At(left, top+6, pageWidth, pageHeight-top-6), nil)
@@ -80,9 +80,12 @@ func (w *window) agentRow(page kit.Canvas, agent adapter.Adapter, y float64, det
 			title = "Disconnect"
 		}
 		connect.SetTitle(title)
+		_, silenced := setup.Silenced(agent)
 		switch {
 		case err != nil:
 			state.Set("has a broken file")
+		case connected && silenced:
+			state.Set("✗ not running: Check")
 		case connected:
 			state.Set("✓ connected")
 		case setup.Found(agent):

@@ -88,34 +88,42 @@ func (w *window) setGemMode(root string, mode approval.Mode) {
 func (w *window) gemRules(page kit.Canvas, root string) func(gems.Policy) {
 	const top = 326
 	page.Label("", "Rules that hold here", kit.Strong, kit.At(20, top, 300, 18))
-	var removable []*rules.Rule // by row; only the user's own rules for this gem are
+	var removers []func() error // by row; only for the user's own rules for this gem, and those that an agent keeps for it
 	var table kit.Table
 	remove := page.Button("gem-remove", "Remove", "Remove the selected rule, if it is yours and for this gem", kit.Row(gemWidth-100, top-4, 80), func() {
-		rule := *removable[table.Selected()]
-		w.change(func() error {
+		w.change(removers[table.Selected()])
+	})
+	remover := func(rule rules.Rule) func() error {
+		return func() error {
 			return w.owner.Store.EditRules(func(list []rules.Rule) ([]rules.Rule, error) {
 				return slices.DeleteFunc(list, func(other rules.Rule) bool { return other.Meaning() == rule.Meaning() }), nil
 			})
-		})
-	})
+		}
+	}
 	selected := func() {
 		row := table.Selected()
-		remove.SetEnabled(row >= 0 && row < len(removable) && removable[row] != nil)
+		remove.SetEnabled(row >= 0 && row < len(removers) && removers[row] != nil)
 	}
 	table = page.Table("gem-rules", "The rules that hold in "+filepath.Base(root), kit.At(20, top+28, gemWidth-40, 150), selected,
 		kit.Column{Title: "Source", Width: 96}, kit.Column{Title: "Action", Width: 54}, kit.Column{Title: "Tool", Width: 70},
 		kit.Column{Title: "Pattern", Width: 200}, kit.Column{Title: "From", Width: 160})
 	return func(policy gems.Policy) {
-		removable = nil
+		rows := w.owner.sourceRows(policy)
+		removers = make([]func() error, len(rows))
+		row := 0
 		for _, tier := range policy.Tiers {
 			for _, m := range tier.Rules {
-				removable = append(removable, nil)
 				if tier.Source == approval.ByUser && m.Gem != "" {
-					removable[len(removable)-1] = &m.Rule
+					removers[row] = remover(m.Rule)
 				}
+				row++
 			}
 		}
-		table.Set(w.owner.sourceRows(policy))
+		for _, kept := range w.owner.Setup.KeptIn(root) {
+			rows = append(rows, []string{kept.Agent.Title, string(kept.Action), kept.Tool, pattern(kept.Rule), kept.Agent.LocalSettings})
+			removers = append(removers, kept.Revoke)
+		}
+		table.Set(rows)
 		selected()
 	}
 }

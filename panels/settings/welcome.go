@@ -12,6 +12,7 @@ import (
 	"bezel/agents/setup"
 	"bezel/approval"
 	"bezel/gems"
+	"bezel/internal/visible"
 	"bezel/panels/card"
 	"bezel/panels/kit"
 )
@@ -20,7 +21,9 @@ import (
 func (w *Windows) Welcome(say func(string)) {
 	const width, inner = 540, 484
 	found := slices.DeleteFunc(agents.All(), func(agent adapter.Adapter) bool { return !w.Setup.Found(agent) })
-	height := 456 + 24*float64(max(len(found), 2))
+	imports, _ := w.Setup.Imports(found) // Settings names a file that cannot be read
+	extra := importHeight(imports)
+	height := 456 + extra + 24*float64(max(len(found), 2))
 	window, page := w.newWindow("welcome", "Bezel", width, height)
 	page.Label("", "Welcome to Bezel", kit.Title, kit.At(28, 22, inner, 28))
 	page.Paragraph("", "Bezel lives in the menu bar. It approves what your policy covers, and shows your agents' other requests as cards.", kit.Quiet, kit.At(28, 56, inner, 36))
@@ -39,7 +42,7 @@ func (w *Windows) Welcome(say func(string)) {
 		page.Paragraph("none-found", "None was found. Once you have one, connect it under Settings › Agents.", kit.Quiet, kit.At(28, 136, inner, 36))
 	}
 
-	y, choices := height-308, gems.Recommended()
+	y, choices := height-308-extra, gems.Recommended()
 	page.Label("", "Choose what is approved without a card", kit.Strong, kit.At(28, y, inner, 18))
 	choice := page.Choice("welcome-mode", "The global mode", kit.Row(28, y+26, 242))
 	summary := page.Label("mode-summary", "", kit.Small, kit.At(28, y+58, inner, 16))
@@ -54,10 +57,16 @@ func (w *Windows) Welcome(say func(string)) {
 	option("welcome-read-only", "Read-only shell", readOnlyNote, y+88, &choices.ReadOnlyShell)
 	option("welcome-guard", "Guard every call", guardNote, y+148, &choices.GuardEveryCall)
 
+	wantsImport := offerImport(page, imports, y+208, inner)
+
 	page.Button("sample", "Show a sample card", "Show a card that belongs to no agent", kit.Row(28, height-76, 164), w.ShowSample)
 	page.Button("start", "Start", "Connect the ticked agents and keep these choices", kit.Row(width-116, height-76, 88), func() {
 		window.change(func() error {
 			err := w.Store.Choose(choices)
+			if wantsImport() {
+				_, failure := w.Setup.Adopt(imports)
+				err = errors.Join(err, failure)
+			}
 			var steps []string
 			for i, agent := range found {
 				if boxes[i].On() {
@@ -77,4 +86,30 @@ func (w *Windows) Welcome(say func(string)) {
 	})
 	w.welcome = window
 	window.show()
+}
+
+func importHeight(imports []setup.Import) float64 {
+	if !slices.ContainsFunc(imports, func(item setup.Import) bool { return len(item.Rules) > 0 }) {
+		return 0
+	}
+	return 116
+}
+
+// offerImport shows what the agents' own lists would become, if anything, and returns whether the user has ticked them.
+func offerImport(page kit.Canvas, imports []setup.Import, y, width float64) (wanted func() bool) {
+	if importHeight(imports) == 0 {
+		return func() bool { return false }
+	}
+	var lines []string
+	for _, item := range imports {
+		for _, rule := range item.Rules {
+			lines = append(lines, visible.Line(rule.String()))
+		}
+		if item.LeftOut != "" {
+			lines = append(lines, visible.Line("left out: "+item.Entry))
+		}
+	}
+	box := page.Checkbox("welcome-import", "Import your agents' own rules, so that they hold for all", kit.At(28, y, width, 20), func(bool) {})
+	page.Text("imports", "The rules that would be imported", kit.At(48, y+26, width-20, 84), nil).Set(strings.Join(lines, "\n"))
+	return box.On
 }

@@ -70,5 +70,11 @@ func (p Process) Runs(names []string) bool {
 		return true
 	}
 	line := p.Args()
-	return len(line) > 0 && named(line[0]) || len(line) > 1 && filepath.Base(line[0]) == "node" && named(line[1])
+	if len(line) == 0 || filepath.Base(line[0]) != "node" {
+		return len(line) > 0 && named(line[0])
+	}
+	script := 1 + slices.IndexFunc(line[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") })
+	return script > 0 && (named(line[script]) || slices.ContainsFunc(names, func(name string) bool {
+		return strings.Contains(line[script], "/node_modules/") && strings.Contains(line[script], "/"+name+"/")
+	}))
 }

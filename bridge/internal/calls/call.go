@@ -40,6 +40,7 @@ type Call struct {
 	consent  Consent
 	cards    int  // how many wait for it
 	prompted bool // the agent's own prompt is up too, so it may have been allowed there
+	asked    bool // it began with a request, and has had no pre-tool event
 	refused  bool
 	ended    bool
 	observed <-chan struct{} // closes when the observers have heard all so far

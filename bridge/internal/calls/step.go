@@ -17,7 +17,7 @@ type Step struct {
 func (c *Call) step(event adapter.Event, i identity, dir string) Step {
 	return Step{
 		Call: c, Dir: dir, Key: Key{i.content, dir}, Consent: c.consent, before: c.observed,
-		whole:    event.Stage == adapter.PreTool || i.id != "",
+		whole:    event.Stage == adapter.PreTool || i.id != "" || c.Session.Agent.AsksFirst,
 		prompted: event.Stage == adapter.Request && c.Session.Agent.OwnPrompt,
 	}
 }

@@ -80,25 +80,40 @@ func (t *Tracker) end(c *Call) <-chan struct{} {
 	return c.notify(Observer.After)
 }
 
-// Reach returns the step that a pre-tool event or a request is. A pre-tool event always begins a call.
-// The observers may still be at work on it.
+// Reach returns the step that a pre-tool event or a request is. A pre-tool event begins a call, unless its agent
+// asks first. The observers may still be at work on it.
 func (t *Tracker) Reach(s *sessions.Session, event adapter.Event) Step {
 	i := identify(event)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	var call *Call
 	dir := event.Call.Dir
-	if event.Stage == adapter.Request {
+	switch {
+	case event.Stage == adapter.Request && !s.Agent.AsksFirst:
 		call, dir = t.announced(s, i, dir)
+	case event.Stage == adapter.PreTool && s.Agent.AsksFirst:
+		call = t.granted(s, i)
 	}
 	if call == nil {
-		call = t.add(&Call{Session: s, Kind: event.Call.Kind, dir: dir, identity: i})
+		call = t.add(&Call{Session: s, Kind: event.Call.Kind, dir: dir, identity: i, asked: event.Stage == adapter.Request})
 		call.notify(Observer.Before)
 	}
 	if event.Stage == adapter.Request {
 		call.identity.subjects = remaining(call.identity, i)
 	}
 	return call.step(event, i, dir)
+}
+
+// granted finds the call whose request came before this pre-tool event. To have got this far, somebody allowed it.
+func (t *Tracker) granted(s *sessions.Session, i identity) *Call {
+	for _, c := range slices.Backward(t.open[s]) {
+		if c.asked && notHeld(c) && c.identity.same(i) {
+			c.asked, c.consent = false, max(c.consent, Allowed)
+			c.notify(Observer.Before)
+			return c
+		}
+	}
+	return nil
 }
 
 func remaining(call, request identity) []digest {

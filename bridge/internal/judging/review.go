@@ -218,10 +218,10 @@ func (j *Judge) endByPolicy(id int, call *heldCall, verdict approval.Verdict) {
 	})
 }
 
-// cover allows the requests that an agent had raised in a tree before an answer gave it new rules of its own there.
+// cover allows the requests that an agent had raised in a gem before an answer gave it new rules of its own there.
 func (j *Judge) cover(answered board.Card) {
 	others := j.Board.List(func(c *board.Card) bool {
-		return isCall(c) && c.Agent == answered.Agent && c.Gem == answered.Gem && c.Tree == answered.Tree
+		return isCall(c) && c.Agent == answered.Agent && c.Gem == answered.Gem
 	})
 	bounded.Wait(j.Chores.Go(func() {
 		for _, card := range others {
