@@ -78,7 +78,7 @@ type Env struct {
 	Dir  string
 	Get  func(name string) string
 
-	Version string // of the agent that is being connected, if it can be told
+	Version string // of the agent that is being connected; empty if it is not installed
 
 	// AsRequests has a pre-tool event read as the request that would follow it, with the agent's own settings.
 	AsRequests bool
@@ -94,6 +94,9 @@ func Current() Env {
 	dir, _ := os.Getwd() // if it is gone, relative paths ask
 	return Env{Home: os.Getenv("HOME"), Dir: dir, Get: os.Getenv}
 }
+
+// UnknownVersion is that of an installed agent which does not say.
+const UnknownVersion = "unknown"
 
 // Expand spells out a path that starts with "~/".
 func (e Env) Expand(path string) string {

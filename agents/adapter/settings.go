@@ -3,6 +3,7 @@ package adapter
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"bezel/approval/disk"
@@ -46,6 +47,11 @@ func Upward(dir, name string) []string {
 		}
 	}
 	return found
+}
+
+// Layers is Upward with the user's own folder last, and only once.
+func Layers(dir, name, usersOwn string) []string {
+	return append(slices.DeleteFunc(Upward(dir, name), func(found string) bool { return found == usersOwn }), usersOwn)
 }
 
 // Edit returns the command that opens a file, for a fault that only its user can mend.

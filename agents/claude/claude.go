@@ -36,6 +36,9 @@ func Adapter() adapter.Adapter {
 
 // events lists those that a version knows. For one that it does not, it drops every hook in the file.
 func events(version string) string {
+	if version == adapter.UnknownVersion {
+		version = "2.0.45" // the first that Bezel can answer
+	}
 	known := "SessionStart UserPromptSubmit PreToolUse PermissionRequest PostToolUse PostToolUseFailure Stop SubagentStop SessionEnd"
 	for event, since := range map[string]string{"PostToolUseFailure": "2.1.0", "PermissionRequest": "2.0.45", "SessionEnd": "1.0.85"} {
 		if version != "" && slices.Compare(numbers(version), numbers(since)) < 0 {

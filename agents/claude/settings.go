@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"bezel/agents/adapter"
@@ -19,14 +18,14 @@ import (
 // settingsFiles lists the files that Claude Code may read for a project.
 func settingsFiles(env adapter.Env, project string) []string {
 	var files []string
-	for _, dir := range append(adapter.Upward(project, ".claude"), folder(env)) {
+	for _, dir := range adapter.Layers(project, ".claude", folder(env)) {
 		files = append(files, filepath.Join(dir, "settings.local.json"), filepath.Join(dir, "settings.json"))
 	}
 	for _, dir := range []string{"/Library/Application Support/ClaudeCode", "/etc/claude-code"} {
 		more, _ := adapter.FilesIn(dir+"/managed-settings.d", ".json") // Claude Code, as this user, could not read it either
 		files = append(append(files, dir+"/managed-settings.json"), more...)
 	}
-	return slices.Compact(files)
+	return files
 }
 
 // permissions reads the allow, ask and deny settings. An allow from a hook would satisfy the asks.

@@ -14,7 +14,7 @@ import (
 
 // permissions reads Codex's rule files.
 func permissions(env adapter.Env, dir string) (own []adapter.Permission, problem error) {
-	for _, dir := range append(adapter.Upward(dir, ".codex"), folder(env)) {
+	for _, dir := range adapter.Layers(dir, ".codex", folder(env)) {
 		files, err := adapter.FilesIn(filepath.Join(dir, "rules"), ".rules")
 		problem = cmp.Or(problem, err)
 		for _, file := range files {

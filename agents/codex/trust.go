@@ -44,7 +44,7 @@ func inspect(env adapter.Env) []adapter.Finding {
 		return []adapter.Finding{{Text: fmt.Sprintf("%s: %v", configFile(env), err), Fix: adapter.Edit(configFile(env))}}
 	}
 	findings := settings.trust(env)
-	for _, dir := range append(adapter.Upward(env.Dir, ".codex"), folder(env)) { // the nearest that says so decides
+	for _, dir := range adapter.Layers(env.Dir, ".codex", folder(env)) { // the nearest that says so decides
 		path := filepath.Join(dir, "config.toml")
 		layer, _ := readConfig(path) // Codex does not start with a broken one
 		if on := layer.Features.Hooks; on != nil && !*on {

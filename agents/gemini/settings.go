@@ -65,7 +65,7 @@ func oneOrMore(value any) (texts []string) {
 }
 
 func inspect(env adapter.Env) (findings []adapter.Finding) {
-	for _, dir := range append(adapter.Upward(env.Dir, ".gemini"), folder(env)) {
+	for _, dir := range adapter.Layers(env.Dir, ".gemini", folder(env)) {
 		path := filepath.Join(dir, "settings.json")
 		settings, faults := adapter.InspectJSON(path)
 		findings = append(findings, faults...)

@@ -25,7 +25,7 @@ func silencers(env adapter.Env) (findings []adapter.Finding) {
 	silenced := func(by, path string) {
 		findings = append(findings, adapter.Finding{Text: by + " in " + path + " silences Bezel's plugin", Fix: adapter.Edit(path)})
 	}
-	for _, dir := range append(adapter.Upward(env.Dir, ".config/goose"), folder(env)) {
+	for _, dir := range adapter.Layers(env.Dir, ".config/goose", folder(env)) {
 		for _, name := range []string{"settings.json", "settings.local.json"} {
 			settings, _ := adapter.ReadJSON(filepath.Join(dir, name)) // goose skips one that it cannot read
 			if slices.ContainsFunc(settings.Get("disabledPlugins").List(), func(n jsonfile.Node) bool { return n.Text() == "bezel" }) {

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"bezel/agents/adapter"
@@ -89,10 +88,10 @@ func encode(event adapter.Event, reply adapter.Reply) any {
 }
 
 func settingsFiles(env adapter.Env) (files []string) {
-	for _, dir := range append(adapter.Upward(env.Dir, ".qwen"), folder(env), "/etc/qwen-code", "/Library/Application Support/QwenCode") {
+	for _, dir := range append(adapter.Layers(env.Dir, ".qwen", folder(env)), "/etc/qwen-code", "/Library/Application Support/QwenCode") {
 		files = append(files, filepath.Join(dir, "settings.json"))
 	}
-	return slices.Compact(files)
+	return files
 }
 
 func permissions(env adapter.Env) (list []adapter.Permission, problem error) {

@@ -5,19 +5,15 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"bezel/agents/adapter"
 	"bezel/approval"
-	"bezel/approval/disk"
 	"bezel/approval/rules"
 	"bezel/bridge/wire"
 	"bezel/gems"
-	"bezel/internal/program"
 )
 
 // Report is what doctor found out about one agent.
@@ -98,20 +94,6 @@ func (s Setup) Silenced(agent adapter.Adapter) (fault adapter.Finding, silenced 
 		return fault, false
 	}
 	return findings[at], true
-}
-
-// versions remembers what each program said, by its path and age, since asking takes up to a second.
-var versions sync.Map
-
-func (s Setup) version(agent adapter.Adapter) string {
-	path := s.Program(agent.Name)
-	info, err := os.Stat(path)
-	if err != nil || !program.Safe(path) {
-		return ""
-	}
-	ask := sync.OnceValue(func() string { return regexp.MustCompile(`\d+(\.\d+)+`).FindString(run("", path, "--version")) })
-	known, _ := versions.LoadOrStore(fmt.Sprint(disk.Real(disk.OS{}, path), info.ModTime()), ask)
-	return known.(func() string)()
 }
 
 func (s Setup) uninterpreted(agent adapter.Adapter) (findings []adapter.Finding) {

@@ -3,6 +3,7 @@ package setup
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -87,8 +88,8 @@ func (s Setup) portableHook() string {
 }
 
 func (s Setup) registrations(agent adapter.Adapter, hook string) []adapter.Registration {
-	if agent.Versioned {
-		s.Env.Version = s.version(agent)
+	if agent.Versioned && s.Program(agent.Name) != "" {
+		s.Env.Version = cmp.Or(s.version(agent), adapter.UnknownVersion)
 	}
 	return agent.Hooks(s.Env, hook)
 }

@@ -25,6 +25,18 @@ func TestOnlyTheEventsThatAVersionKnowsAreRegistered(t *testing.T) {
 	assert.Contains(t, h.Read(claudeSettings), "PermissionRequest")
 }
 
+func TestAnAgentThatBezelMayNotRunIsKnownByItsPackageOrTakenForOld(t *testing.T) {
+	h := home(t)
+	h.Script("node_modules/agent/bin/claude", "touch ran; echo 2.1.358")
+	h.Env = append(h.Env, h.SearchPath(h.Path("node_modules/agent/bin")))
+	h.Bezel("install")
+	assert.NotContains(t, h.Read(claudeSettings), "PostToolUseFailure")
+	h.Write("node_modules/agent/package.json", `{"version": "2.1.358"}`)
+	h.Bezel("install")
+	assert.Contains(t, h.Read(claudeSettings), "PostToolUseFailure")
+	assert.False(t, h.Exists("ran"))
+}
+
 func TestSharedDotfiles(t *testing.T) {
 	h := home(t)
 	h.Serve()

@@ -29,6 +29,7 @@ func TestGeminiDoesNotRunAHeldCommandWhenItsTerminalCloses(t *testing.T) {
 			_ = syscall.Kill(agent.PID, syscall.SIGKILL)
 		}
 	})
+	h.Await("its screen", func() bool { return strings.Contains(h.Sh("tmux -S ~/tmux capture-pane -p"), "Hook") })
 	h.Sh("tmux -S ~/tmux kill-server")
 	h.Pending(0)
 	h.Await("Gemini to end", func() bool { return !agent.Alive() })

@@ -23,6 +23,7 @@ func TestImportedRulesHoldForEveryAgent(t *testing.T) {
 	h.Write(".claude/settings.json", `{"permissions": {"allow": ["Bash(just build)"]}}`)
 	preview := h.Bezel("rules", "import", "--dry-run")
 	assert.Regexp(t, `allow Bash\(git:\*\) +left out: it covers calls that trip a guardrail`, preview)
+	assert.Equal(t, 1, strings.Count(preview, "Bash(git:*)"))
 	assert.Regexp(t, `allow Bash +left out`, preview)
 	assert.Regexp(t, `ask Bash\(run_in_background:true\) +left out: no rule`, preview)
 	assert.Equal(t, 1, h.Try("rules", "import").Code(), "with no answer")

@@ -85,7 +85,7 @@ func (w *window) agentRow(page kit.Canvas, agent adapter.Adapter, y float64, det
 		case err != nil:
 			state.Set("has a broken file")
 		case connected && silenced:
-			state.Set("✗ not running: Check")
+			state.Set("✗ hook not running")
 		case connected:
 			state.Set("✓ connected")
 		case setup.Found(agent):
