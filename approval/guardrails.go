@@ -50,17 +50,13 @@ func (j *judge) pathTrips(who string, effect shell.Effect, file ruling, command 
 	named := command.exact || file.any(func(m *rules.Matcher) bool { return m.SinglesOut(j.place, target) })
 	whole := effect.Kind == shell.RemovesTree || effect.Kind == shell.Replaces
 
-	var trips []trip
-	if effect.Kind == shell.RemovesTree && !j.place.Disposable(target) {
-		reason := who + " would lose work: it removes " + name + " and all in it"
-		trips = append(trips, trip{guardrail: GuardLosesWork, reason: reason, lifted: command.exact})
+	trips := j.lossTrips(who, name, effect)
+	for i := range trips {
+		trips[i].lifted = command.exact || effect.Kind != shell.RemovesTree && file.any(isExact)
 	}
 	outside := !j.place.InTree(target) && !j.place.InTemp(target)
-	if effect.Kind == shell.Removes && j.removesOutside(target) {
-		reason := who + " would lose work: it removes " + name + ", outside the gem's tree"
-		trips = append(trips, trip{guardrail: GuardLosesWork, reason: reason, lifted: command.exact || file.any(isExact)})
-	}
-	if effect.Kind != shell.Looks && paths.Credential(target) || effect.Kind == shell.Searches && j.place.HoldsCredentials(target) {
+	if effect.Kind != shell.Looks && (paths.Credential(target) || j.place.InCheckpoints(target)) ||
+		effect.Kind == shell.Searches && j.place.HoldsCredentials(target) {
 		credential := trip{guardrail: GuardCredential, reason: does + ", which holds credentials", lifted: named}
 		if effect.Kind == shell.Reads || effect.Kind == shell.Searches {
 			credential.grant = grant
@@ -76,6 +72,21 @@ func (j *judge) pathTrips(who string, effect shell.Effect, file ruling, command 
 		trips = append(trips, j.outside(t, effect, command)...)
 	}
 	return trips
+}
+
+// lossTrips returns the trip of an effect on a path that loses work, if it does.
+func (j *judge) lossTrips(who, name string, effect shell.Effect) []trip {
+	target, loses := effect.Path, who+" would lose work: "
+	overwritten := j.notePath(effect)
+	switch why := j.Unkept[overwritten]; {
+	case effect.Kind == shell.RemovesTree && !j.place.Disposable(target):
+		return []trip{j.losing(target, loses+"it removes "+name+" and all in it")}
+	case effect.Kind == shell.Removes && j.removesOutside(target):
+		return []trip{j.losing(target, loses+"it removes "+name+", outside the gem's tree")}
+	case why != "" && (j.Mode == InGem || j.Mode == FullAuto):
+		return []trip{j.losing(target, loses+"neither git nor the checkpoint holds "+name+": "+why)}
+	}
+	return nil
 }
 
 // removesOutside looks at where the name itself is: removing a link leaves its target alone.

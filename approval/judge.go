@@ -16,13 +16,14 @@ type judge struct {
 	call  Call
 	scope scope
 
-	parts    []Verdict
-	tooLarge string
-	found    Findings
-	worst    trip
-	used     []rules.Rule
-	mayHarm  bool // what is known only at run time could make it a guarded call
-	sweeps   bool // it removes all of home, the root or a tree
+	parts     []Verdict
+	tooLarge  string
+	found     Findings
+	footprint Footprint
+	worst     trip
+	used      []rules.Rule
+	mayHarm   bool // what is known only at run time could make it a guarded call
+	sweeps    bool // it removes all of home, the root or a tree
 
 	// What would settle the parts that ask, and what would deny them.
 	always, never []rules.Rule
@@ -56,6 +57,8 @@ func (p Policy) weigh(call Call, scope scope) *judge {
 	default:
 		j.tool()
 	}
+	unseen := call.Kind == MCP || call.Kind == Other && !call.Bookkeeping || call.Unclear != "" && !call.Kind.reads()
+	j.footprint.Anywhere = j.footprint.Anywhere || unseen || j.tooLarge != ""
 	if call.Unclear != "" {
 		j.add(Verdict{Decision: Ask, Source: ByFault, Reason: call.Unclear})
 		j.noteWorst(trip{guardrail: GuardOpaque, reason: call.Unclear})
@@ -88,9 +91,9 @@ func (j *judge) verdict() Verdict {
 		}
 	}
 	if j.tooLarge != "" && verdict.Decision != Deny {
-		return Verdict{Decision: Pass, Source: ByLimit, Reason: j.tooLarge}
+		return Verdict{Decision: Pass, Source: ByLimit, Reason: j.tooLarge, Footprint: j.footprint}
 	}
-	verdict.Found, verdict.Used = j.found.sorted(), j.used
+	verdict.Found, verdict.Footprint, verdict.Used = j.found.sorted(), j.footprint, j.used
 	verdict.Guarded, verdict.LosesWork = j.guarded(), j.found.Trips(GuardLosesWork)
 	verdict.Risk, verdict.worst = j.worst.guardrail.risk(), j.worst.reason
 	return verdict

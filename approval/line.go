@@ -124,6 +124,7 @@ func (l *line) command(c *shell.Command) bool {
 			p.trips = append(p.trips, l.pathTrips(quote(p.name), effect, file, lift)...)
 		}
 	}
+	l.noteCommand(c)
 	l.sweeps, l.mayHarm = l.sweeps || c.Sweeps, l.mayHarm || c.MayHarm
 	if l.place.Tree == "" {
 		p.trips = append(p.trips, trip{

@@ -19,6 +19,8 @@ type Policy struct {
 	Fault   string       // why nothing may be approved automatically
 	Suspect string       // why no command may be
 
+	Unkept map[string]string // the paths of this call that neither git nor its checkpoint holds, and why
+
 	Paused         bool
 	ReadOnlyShell  bool
 	WatchEveryCall bool
@@ -74,7 +76,9 @@ func (p Policy) Judge(call Call) Verdict {
 		own := agents.weigh(call, atGate).verdict()
 		switch own.Decision {
 		case Deny:
-			return Verdict{Decision: Pass, Source: ByAgent, Reason: own.Reason, Part: own.Part, Span: own.Span, Found: verdict.Found, Risk: verdict.Risk}
+			left := verdict.undecided()
+			left.Source, left.Reason, left.Part, left.Span = ByAgent, own.Reason, own.Part, own.Span
+			return left
 		case Ask:
 			withdraw(ByAgent, own.Reason)
 		}

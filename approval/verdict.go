@@ -46,6 +46,7 @@ type Verdict struct {
 	LosesWork bool         // that guardrail is the one against losing work
 	Used      []rules.Rule // the user's rules that had a say
 	Found     Findings
+	Footprint Footprint
 	Risk      Risk   // of the worst finding, whether or not that decided
 	Entry     string // the catalogue's entry for the command that decided, if it has one
 
@@ -53,7 +54,9 @@ type Verdict struct {
 }
 
 // undecided keeps only what was found.
-func (v Verdict) undecided() Verdict { return Verdict{Found: v.Found, Risk: v.Risk} }
+func (v Verdict) undecided() Verdict {
+	return Verdict{Found: v.Found, Footprint: v.Footprint, Risk: v.Risk}
+}
 
 // namingWorst completes the reason of a card that something else raised.
 func (v Verdict) namingWorst() Verdict {

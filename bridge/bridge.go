@@ -49,6 +49,9 @@ func (b *Bridge) Dismiss(id int, retry bool) error {
 	return b.judge.Denials.Dismiss(id)
 }
 
+// DismissLoss clears the panel about work that was lost.
+func (b *Bridge) DismissLoss(id int) error { return b.judge.Keeper.Dismiss(id) }
+
 // SetShardMode sets a shard's session override or, with no mode, removes it.
 func (b *Bridge) SetShardMode(id string, mode approval.Mode) error { return b.judge.SetMode(id, mode) }
 
@@ -69,7 +72,7 @@ func (b *Bridge) State() wire.State {
 	global := b.judge.Store.Policy(gems.Shard{})
 	state := wire.State{
 		PID: os.Getpid(), Paused: global.Paused, Mode: global.Mode,
-		Requests: []wire.Request{}, Denials: b.judge.Denials.All(), Shards: []wire.Shard{},
+		Requests: []wire.Request{}, Denials: b.judge.Denials.All(), Shards: []wire.Shard{}, Losses: b.judge.Keeper.Losses(),
 	}
 	faults, pending := slices.Concat(global.Faults, b.judge.Hub.Faults()), map[*sessions.Session]int{}
 	for _, card := range b.judge.Board.All() {

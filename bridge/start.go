@@ -15,12 +15,14 @@ import (
 	"bezel/bridge/internal/ids"
 	"bezel/bridge/internal/journal"
 	"bezel/bridge/internal/judging"
+	"bezel/bridge/internal/keeper"
 	"bezel/bridge/internal/sessions"
 	"bezel/bridge/internal/stream"
 	"bezel/bridge/internal/team"
 	"bezel/bridge/internal/trust"
 	"bezel/gems"
 	"bezel/gems/watch"
+	"bezel/internal/undo/checkpoint"
 )
 
 const (
@@ -61,9 +63,10 @@ func StartWith(store *gems.Store, clock Clock) (*Bridge, error) {
 	assemble(j, clock, writer, counter)
 	j.Hub.Log.Info("the bridge has started", "pid", os.Getpid(), "sessions", len(j.Sessions.All()))
 	j.Watcher.Set(store.Files())
+	recovered := j.Keeper.Start(j.Calls)
 	restored := j.GitHooks.Restore(j.Sessions, j.Calls, j.Chores)
 	j.Refresh()
-	bounded.WaitAll(restored, restoreWait)
+	bounded.WaitAll(append(restored, recovered), restoreWait)
 
 	b := &Bridge{judge: j}
 	listener.Serve(api.API{Judge: j, State: b.State}.Handler())
@@ -95,6 +98,7 @@ func assemble(j *judging.Judge, clock Clock, writer *journal.Journal, counter *i
 	j.Denials = &denials.List{NextID: counter.Next, Team: j.Team}
 	j.Trust = trust.New(j.Store, j.Board, j.Hub, j.Refresh)
 	j.GitHooks = hookcheck.New(j.Store, j.Board, j.Hub, j.Refresh)
+	j.Keeper = &keeper.Keeper{Store: checkpoint.In(j.Store), Sessions: j.Sessions, Hub: j.Hub, Chores: j.Chores, NextID: counter.Next}
 	j.Calls = calls.NewTracker(j.Chores)
 	j.Calls.Observe(j.GitHooks)
 }

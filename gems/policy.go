@@ -23,6 +23,8 @@ type Policy struct {
 	Passing  bool // a fault will end by itself within seconds
 	Chain    Chain
 
+	Checkpoints bool // are taken in this gem
+
 	accepted Chain
 }
 
@@ -77,6 +79,7 @@ func (s *Store) PolicyAfterPlan(shard Shard, accepted Chain) Policy {
 	p.ReadOnlyShell = *cmp.Or(record.ReadOnlyShell, &settings.ReadOnlyShell)
 	p.WatchEveryCall = *cmp.Or(record.WatchEveryCall, &settings.WatchEveryCall)
 	p.GuardEveryCall = *cmp.Or(record.GuardEveryCall, &settings.GuardEveryCall)
+	p.Checkpoints = *cmp.Or(record.Checkpoints, &settings.Checkpoints)
 	programs, err := s.programs()
 	p.AddFault(err)
 	p.AddFault(p.UsePrograms(programs))

@@ -21,6 +21,7 @@ type Record struct {
 	Trusted        map[string]string `json:"trusted,omitempty"` // a fingerprint for each part of each project file
 	Never          bool              `json:"never,omitempty"`
 	GuardEveryCall *bool             `json:"guardEveryCall,omitempty"`
+	Checkpoints    *bool             `json:"checkpoints,omitempty"`
 }
 
 type records struct {
@@ -47,7 +48,7 @@ func (r records) restricts() bool {
 
 // chosen reports whether the user has set anything for the gem.
 func (r Record) chosen() bool {
-	return r.ReadOnlyShell != nil || r.WatchEveryCall != nil || r.GuardEveryCall != nil || len(r.Trusted) > 0 || r.Never
+	return r.ReadOnlyShell != nil || r.WatchEveryCall != nil || r.GuardEveryCall != nil || r.Checkpoints != nil || len(r.Trusted) > 0 || r.Never
 }
 
 func parseRecords(data []byte, good records) (records, error) {

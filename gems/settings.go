@@ -25,13 +25,29 @@ type Settings struct {
 	Sound          bool          `toml:"sound" json:"sound"`
 	LeaveRequests  []string      `toml:"leave_requests" json:"leaveRequests"` // agents with a reviewer of their own
 	GuardEveryCall bool          `toml:"guard_every_call" json:"guardEveryCall"`
+
+	Checkpoints       bool `toml:"checkpoints" json:"checkpoints"`
+	CheckpointFileMB  int  `toml:"checkpoint_file_mb" json:"checkpointFileMB"`
+	CheckpointStoreMB int  `toml:"checkpoint_store_mb" json:"checkpointStoreMB"`
+	CheckpointDays    int  `toml:"checkpoint_days" json:"checkpointDays"`
+}
+
+// DefaultSettings returns those of a user who has set nothing.
+func DefaultSettings() Settings {
+	return Settings{Checkpoints: true, CheckpointFileMB: 50, CheckpointStoreMB: 2048, CheckpointDays: 7}
 }
 
 // SettingsFile returns the path of config.toml.
 func (s *Store) SettingsFile() string { return filepath.Join(s.Dir, "config.toml") }
 
 // Settings returns the user's settings. With an error it returns the last that could be read, so that a gate they set stays.
-func (s *Store) Settings() (Settings, error) { return s.settings().load(s) }
+func (s *Store) Settings() (Settings, error) {
+	settings, err := s.settings().load(s)
+	if settings.CheckpointDays == 0 { // no file has been read
+		settings = DefaultSettings()
+	}
+	return settings, err
+}
 
 func (s *Store) settings() source[Settings] {
 	return source[Settings]{path: s.SettingsFile(), parse: parseSettings}
@@ -42,7 +58,7 @@ func (s Settings) restricts() bool {
 }
 
 func parseSettings(data []byte, before Settings) (Settings, error) {
-	var settings Settings
+	settings := DefaultSettings()
 	text := textfile.Decode(data)
 	found, err := toml.Decode(string(text), &settings)
 	if err != nil {
@@ -58,6 +74,14 @@ func parseSettings(data []byte, before Settings) (Settings, error) {
 			return before, fmt.Errorf("line %d: %q is set twice", lineOfKey(text, key[0]), name)
 		}
 		seen[name] = true
+	}
+	const most = 1 << 24
+	for key, limit := range map[string][2]int{
+		"checkpoint_file_mb": {settings.CheckpointFileMB, most}, "checkpoint_store_mb": {settings.CheckpointStoreMB, most}, "checkpoint_days": {settings.CheckpointDays, 36500},
+	} {
+		if limit[0] < 1 || limit[0] > limit[1] {
+			return before, fmt.Errorf("line %d: %q must be from 1 to %d", lineOfKey(text, key), key, limit[1])
+		}
 	}
 	return settings, nil
 }

@@ -116,6 +116,17 @@ func (p *Place) Disposable(path Path) bool {
 	})
 }
 
+// BuildOutput reports whether a resolved path lies in a folder of the tree that a build makes.
+func (p *Place) BuildOutput(path string) bool {
+	relative, ok := disk.Below(p.Tree, path)
+	return ok && Regenerable(relative)
+}
+
+// InCheckpoints reports whether a path lies among the copies that Bezel keeps, which may be of any file.
+func (p *Place) InCheckpoints(path Path) bool {
+	return p.Bezel != "" && slices.ContainsFunc(path.Forms(), func(form string) bool { return p.contains(p.Bezel+"/checkpoints", form) })
+}
+
 // Regenerable reports whether a path leads through a folder of build output.
 func Regenerable(path string) bool {
 	return slices.ContainsFunc(strings.Split(path, "/"), func(name string) bool {

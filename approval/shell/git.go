@@ -77,7 +77,7 @@ func gitSubcommand(c *call, words []Word) {
 		row.then(c)
 	}
 	if row.loses != "" && c.args.mayHave(row.loses) {
-		c.flag(LosesWork, row.what)
+		c.takes(row.what, row.takes, nil)
 	}
 	if row.loses != "" && c.args.unsure {
 		c.flag(Opaque, "gives git "+verb+" options that are known only at run time")

@@ -16,6 +16,7 @@ type gitEntry struct {
 	values, attached, reads string
 	runs                    string // options with which it runs another program
 	loses, what             string // options with which it loses work, and how
+	takes                   Takes
 	operands                role
 	then                    func(*call)
 }
@@ -43,8 +44,8 @@ func gitRows() map[string]gitEntry {
 		"diff log show": {class: SafeGit, values: "-S -G -L -n --grep --author --since --until --after --before", reads: "-O",
 			then: gitDiff},
 		"commit": {class: SafeGit, values: messages + " -C -c", attached: "-S -u", reads: "-F -t --file --template --pathspec-from-file",
-			operands: read, loses: "--amend", what: "rewrites the last commit"},
-		"branch": {values: "--sort --format --points-at", loses: "-d -D -M -C -f --delete --force", what: "drops or overwrites a branch", then: gitBranch},
+			operands: read, loses: "--amend", what: "rewrites the last commit", takes: Commits},
+		"branch": {values: "--sort --format --points-at", loses: "-d -D -M -C -f --delete --force", what: "drops or overwrites a branch", takes: Commits, then: gitBranch},
 		"stash":  {values: "-m --message", reads: "-O", then: gitStash},
 
 		"merge-base rev-list describe name-rev show-ref for-each-ref count-objects cherry shortlog show-branch version check-ref-format": {class: ReadOnly},
@@ -62,11 +63,11 @@ func gitRows() map[string]gitEntry {
 		"config":         {values: "--type --default", then: gitConfig},
 		"tag":            {values: messages + " --sort --format", reads: "-F --file", loses: "-d -f --delete --force", what: "drops or overwrites a tag", then: gitTag},
 
-		"reset":    {operands: looked, loses: "--hard --merge", what: "discards uncommitted changes"},
+		"reset":    {operands: looked, loses: "--hard --merge", what: "discards uncommitted changes", takes: Unstaged | Staged},
 		"clean":    {values: "-e --exclude", then: gitClean},
 		"restore":  {values: "-s --source", then: gitRestore},
-		"checkout": {values: "-b -B --orphan", loses: "-f -p -B --force --patch --ours --theirs --pathspec-from-file", what: "overwrites working files or a branch", then: gitCheckout},
-		"switch":   {values: "-c -C --create", loses: "-f -C --force --discard-changes --force-create", what: "overwrites working files or a branch", then: gitNewBranch},
+		"checkout": {values: "-b -B --orphan", loses: "-f -p -B --force --patch --ours --theirs --pathspec-from-file", what: "overwrites working files or a branch", takes: Unstaged | Staged, then: gitCheckout},
+		"switch":   {values: "-c -C --create", loses: "-f -C --force --discard-changes --force-create", what: "overwrites working files or a branch", takes: Unstaged | Staged, then: gitNewBranch},
 		"push":     {values: "-o --push-option", runs: "--exec", loses: "-f -d --force --force-with-lease --force-if-includes --delete --mirror --prune", what: "overwrites or deletes remote history", then: gitPush},
 		"pull":     {attached: "-r", loses: "-f --force", what: "rewrites history", then: gitPull},
 		"fetch":    {values: "--depth --filter", loses: "--force --update-head-ok", what: "overwrites a branch", then: gitFetch},
@@ -74,18 +75,19 @@ func gitRows() map[string]gitEntry {
 		"mv":       {loses: "-f --force", what: "overwrites a file", then: transfer(Replaces)},
 		"gc":       {loses: "--prune", what: "drops unreachable commits"},
 
-		"read-tree checkout-index":         {loses: "-u -f --reset --force", what: "overwrites working files"},
-		"rebase filter-branch filter-repo": {values: "-x --exec", runs: "-x --exec", then: loses("rewrites history")},
-		"prune update-ref":                 {then: loses("drops or overwrites history")},
-		"notes":                            {values: messages, reads: "-F --file"},
-		"merge revert cherry-pick":         {values: messages, reads: "-F --file", loses: "--abort --skip", what: abandons},
-		"archive bundle":                   {then: gitArchive},
-		"clone":                            {values: "-b -c -o -u --branch --depth --filter --config --origin", runs: "-c -u --config --template", then: gitRemotes},
-		"ls-remote":                        {then: gitListRemote},
-		"init":                             {values: "-b --initial-branch", runs: "--template", operands: written},
-		"apply am":                         {values: "-p", operands: read, loses: "--abort --skip", what: abandons, then: gitApply},
-		"bisect":                           {then: gitBisect},
-		"difftool mergetool send-email":    {then: func(c *call) { c.flag(Hidden, "has git run another program") }},
+		"read-tree checkout-index":      {loses: "-u -f --reset --force", what: "overwrites working files"},
+		"rebase":                        {values: "-x --exec", runs: "-x --exec", then: func(c *call) { c.takes("rewrites history", Commits, nil) }},
+		"filter-branch filter-repo":     {values: "-x --exec", runs: "-x --exec", then: loses("rewrites history")},
+		"prune update-ref":              {then: loses("drops or overwrites history")},
+		"notes":                         {values: messages, reads: "-F --file"},
+		"merge revert cherry-pick":      {values: messages, reads: "-F --file", loses: "--abort --skip", what: abandons, takes: Unstaged | Staged},
+		"archive bundle":                {then: gitArchive},
+		"clone":                         {values: "-b -c -o -u --branch --depth --filter --config --origin", runs: "-c -u --config --template", then: gitRemotes},
+		"ls-remote":                     {then: gitListRemote},
+		"init":                          {values: "-b --initial-branch", runs: "--template", operands: written},
+		"apply am":                      {values: "-p", operands: read, loses: "--abort --skip", what: abandons, takes: Unstaged | Staged, then: gitApply},
+		"bisect":                        {then: gitBisect},
+		"difftool mergetool send-email": {then: func(c *call) { c.flag(Hidden, "has git run another program") }},
 		"credential credential-store credential-osxkeychain credential-cache": {then: func(c *call) { c.flag(ReadsSecret, "prints a stored secret") }},
 	}
 }
@@ -151,7 +153,10 @@ func verbs(reading, losing, what string) func(*call) {
 }
 
 func gitStash(c *call) {
-	verbs("", "drop clear", "drops stashed work")(c)
+	verbs("", "", "drops stashed work")(c)
+	if among("drop clear", c.args.operand(0)) {
+		c.takes("drops stashed work", Commits, nil)
+	}
 	c.gitPaths(Reads, c.args.operandsFrom(1))
 	if len(c.args.words) > 0 && among("list show", c.args.words[0].Text) {
 		c.Class = SafeGit
@@ -236,7 +241,7 @@ func gitConfig(c *call) {
 
 func gitClean(c *call) {
 	if !c.args.has("-n --dry-run") || !c.args.only("-n -d -f -x -X -e -q --dry-run --force --exclude") || c.args.unsure {
-		c.flag(LosesWork, "deletes untracked files")
+		c.takes("deletes untracked files", cleaned(c.args), append(c.args.operands, Word{Text: "."})[:max(len(c.args.operands), 1)])
 		return
 	}
 	c.Class = ReadOnly
@@ -248,7 +253,11 @@ func gitRestore(c *call) {
 		c.gitPaths(Looks, c.args.operands)
 		return
 	}
-	c.flag(LosesWork, "overwrites working files")
+	takes := Unstaged
+	if c.args.has("-s -S --source --staged") {
+		takes |= Staged
+	}
+	c.takes("overwrites working files", takes, c.args.operands)
 	c.gitPaths(Writes, c.args.operands)
 }
 
@@ -259,7 +268,11 @@ func gitCheckout(c *call) {
 	}
 	branching := c.args.has("-b -B --orphan") && c.args.dashes < 0
 	if c.args.dashes >= 0 && c.args.dashes < len(operands) || !branching && (len(operands) > 1 || slices.ContainsFunc(operands, isFile)) {
-		c.flag(LosesWork, "overwrites working files")
+		takes := Unstaged
+		if c.args.dashes > 0 || c.args.dashes < 0 && !isFile(operands[0]) { // from a commit
+			takes |= Staged
+		}
+		c.takes("overwrites working files", takes, operands)
 		c.gitPaths(Writes, operands)
 	}
 	gitNewBranch(c)

@@ -72,7 +72,7 @@ func (r *reader) redirection(redirect *syntax.Redirect, st state, dir string) {
 		c.touch(Writes, target)
 	}
 	for i := range c.Effects {
-		c.Effects[i].Redirect = true
+		c.Effects[i].Redirect, c.Effects[i].Appends = true, redirect.Op == syntax.AppOut || redirect.Op == syntax.AppAll
 	}
 	if len(c.Effects) > 0 {
 		c.Wide = []string{wideText(r.source(redirect))}

@@ -78,10 +78,28 @@ type Effect struct {
 	Text     string     // a host, or a clause that says what happens
 	Grant    string     // for Remote: the destination that one answer covers, if any does
 	Redirect bool
+	Appends  bool // for Writes: what the file holds stays
 	Unshown  bool // for Reads: the file is used, as a key is, so only rules have a say
 
 	Subcommand string // for Remote and Destroys: the words that a rule must name to lift it; with none, only an exact rule does
+
+	Takes  Takes        // for LosesWork: what is lost, where that can be told
+	Within []paths.Path // and where; with none, in all of the repository
 }
+
+// Takes says which kinds of work a command would lose.
+type Takes int
+
+const (
+	Unstaged         Takes = 1 << iota // changes to tracked files
+	Staged                             // and those in the index
+	Untracked                          // files, but not those in an untracked folder
+	UntrackedFolders                   // those too
+	Ignored
+	Commits // by dropping a branch or a stash, or by moving HEAD
+
+	Everything = Unstaged | Staged | Untracked | UntrackedFolders | Ignored
+)
 
 // EffectKind is a kind of effect.
 type EffectKind int

@@ -65,6 +65,21 @@ func (c Client) Dismiss(id int) error {
 	return c.do("POST", fmt.Sprintf("/v1/denials/%d/dismiss", id), nil)
 }
 
+// DismissLoss clears the panel about work that was lost.
+func (c Client) DismissLoss(id int) error {
+	return c.do("POST", fmt.Sprintf("/v1/losses/%d/dismiss", id), nil)
+}
+
+// Settle has the bridge record what the calls that are open in a gem have changed so far.
+func (c Client) Settle(gem string) error {
+	return c.do("POST", "/v1/checkpoints/settle", wire.Gem{Root: gem})
+}
+
+// Announce has a running bridge tell the agents of an undo, by the id of its checkpoint.
+func (c Client) Announce(id int) error {
+	return unlessDown(c.do("POST", fmt.Sprintf("/v1/checkpoints/%d/announce", id), nil))
+}
+
 // SetShardMode sets or removes a session override.
 func (c Client) SetShardMode(id string, mode wire.ShardMode) error {
 	return c.do("POST", "/v1/shards/"+url.PathEscape(id)+"/mode", mode)

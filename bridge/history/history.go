@@ -54,6 +54,7 @@ type Entry struct {
 	Reason  string          `json:"reason"`
 	Guarded bool            `json:"guarded,omitempty"`
 	Always  []rules.Rule    `json:"always,omitempty"` // the rules that would have spared the card
+	Call    string          `json:"call,omitempty"`   // as in its checkpoint, if it left one
 }
 
 const (

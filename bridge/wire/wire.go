@@ -93,6 +93,7 @@ type Request struct {
 	AlwaysDeny    []rules.Rule `json:"alwaysDeny,omitempty"`
 	ForRun        []string     `json:"forRun,omitempty"`
 	LosesWork     bool         `json:"losesWork,omitempty"`
+	Stake         *Stake       `json:"stake,omitempty"` // what it would lose
 	CanStop       bool         `json:"canStop,omitempty"`
 	OwnPrompt     bool         `json:"ownPrompt,omitempty"`
 	WithLead      string       `json:"withLead,omitempty"` // the shard that is asked first; no card shows meanwhile
@@ -165,6 +166,7 @@ type State struct {
 	Denials  []Denial      `json:"denials"`
 	Shards   []Shard       `json:"shards"`
 	Faults   []string      `json:"faults"`
+	Losses   []Loss        `json:"losses"`
 }
 
 // The types of event.
@@ -176,6 +178,8 @@ const (
 	Decided        = "decided"
 	Reported       = "report"
 	Noticed        = "notice"
+	LossesChanged  = "losses_changed"
+	Checkpointed   = "checkpoint"
 )
 
 // Alert is the kind of a notice which says that a protection has lapsed, and must not be missed.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -47,13 +48,14 @@ func settingsIn(global gems.Settings) (list []setting) {
 func gemSwitch(record *gems.Record, key string) **bool {
 	return map[string]**bool{
 		"read_only_shell": &record.ReadOnlyShell, "watch_every_call": &record.WatchEveryCall, "guard_every_call": &record.GuardEveryCall,
+		"checkpoints": &record.Checkpoints,
 	}[key]
 }
 
 func (c *cli) config() *cobra.Command {
 	var forGem bool
 	var keys []string
-	for _, s := range settingsIn(gems.Settings{}) {
+	for _, s := range settingsIn(gems.DefaultSettings()) {
 		keys = append(keys, s.Key)
 	}
 	command := &cobra.Command{
@@ -148,7 +150,7 @@ func (c *cli) set(here gems.Shard, key, text string) error {
 }
 
 func parseSetting(key, text string) (any, error) {
-	defaults := settingsIn(gems.Settings{})
+	defaults := settingsIn(gems.DefaultSettings())
 	usual := defaults[slices.IndexFunc(defaults, func(s setting) bool { return s.Key == key })].Value
 	text = strings.ToLower(strings.TrimSpace(text))
 	if text == "default" {
@@ -160,6 +162,13 @@ func parseSetting(key, text string) (any, error) {
 			return nil, fmt.Errorf("%s is on or off, not %q", key, text)
 		}
 		return on, nil
+	}
+	if _, isNumber := usual.(int); isNumber {
+		n, err := strconv.Atoi(text)
+		if err != nil || n < 1 {
+			return nil, fmt.Errorf("%s is a whole number from 1 up, not %q", key, text)
+		}
+		return n, nil
 	}
 	words := append([]string{}, strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(` ,[]"'`, r) })...)
 	for _, word := range words {

@@ -41,6 +41,9 @@ func (c *cli) listRequests(requests []wire.Request) error {
 		if r.Risk == approval.Sensitive || r.Risk == approval.Destructive {
 			why = string(r.Risk) + ": " + why
 		}
+		if stake := card.AtStake(r.Stake); stake != "" {
+			why += ". " + strings.TrimSuffix(stake, ".")
+		}
 		if r.WithLead != "" {
 			why += "; with its lead"
 		}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,6 +16,7 @@ import (
 	"bezel/bridge/history"
 	"bezel/bridge/wire"
 	"bezel/internal/folder"
+	"bezel/internal/undo/checkpoint"
 	"bezel/internal/visible"
 )
 
@@ -30,6 +32,7 @@ type statusReport struct {
 	Shards  int           `json:"shards"`
 	Denials []wire.Denial `json:"denials"`
 	Faults  []string      `json:"faults"`
+	Losses  []wire.Loss   `json:"losses"`
 }
 
 func (c *cli) status() *cobra.Command {
@@ -46,8 +49,8 @@ func (c *cli) status() *cobra.Command {
 				Running: down == nil, PID: state.PID, Socket: folder.Socket(c.store.Dir),
 				Paused: policy.Paused, Mode: cmp.Or(policy.Settings.Mode, approval.Off),
 				Gem: here.Root, GemMode: policy.Mode, Pending: len(state.Requests), Shards: len(state.Shards),
-				Denials: append([]wire.Denial{}, state.Denials...),
-				Faults:  append([]string{}, slices.Compact(slices.Sorted(slices.Values(append(state.Faults, policy.Faults...))))...),
+				Denials: append([]wire.Denial{}, state.Denials...), Losses: append([]wire.Loss{}, state.Losses...),
+				Faults: append([]string{}, slices.Compact(slices.Sorted(slices.Values(append(state.Faults, policy.Faults...))))...),
 			}
 			if c.json {
 				return cmp.Or(printJSON(report), down)
@@ -66,6 +69,9 @@ func (c *cli) status() *cobra.Command {
 			say("waiting   %d", report.Pending)
 			for _, d := range report.Denials {
 				say("denial    %d: %s %s: %s", d.ID, d.Tool, visible.Short(d.Target, 200), d.Reason)
+			}
+			for _, loss := range report.Losses {
+				say("lost      %s, in %s: bezel undo %s", checkpoint.Some(loss.Files), c.tilde(loss.Gem), strings.Trim(fmt.Sprint(loss.Checkpoints), "[]"))
 			}
 			for _, fault := range report.Faults {
 				say("fault     %s", fault)

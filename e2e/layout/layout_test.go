@@ -33,10 +33,11 @@ func TestImports(t *testing.T) {
 	for _, rule := range []struct{ packages, never, why string }{
 		{"./approval/...", "bezel/gems bezel/agents bezel/bridge bezel/panels bezel/terminal bezel/internal net/http", "the judge only looks at the disk"},
 		{"./gems/...", "bezel/agents bezel/bridge bezel/panels bezel/terminal net/http", "policy on disk knows no agent and no window"},
+		{"./internal/undo/checkpoint", "bezel/agents bezel/bridge bezel/panels", "a checkpoint knows only the disk and git"},
 		{"./agents", "bezel/gems bezel/bridge/ bezel/panels", "an adapter decides nothing"},
 		{"./bridge/...", "bezel/panels bezel/menubar " + cocoa, "the bridge runs with no windows"},
 		{"./cmd/bezel", cocoa + " " + chroma, "it is pure Go, and starts at once"},
-		{"./cmd/bezel-hook", cocoa + " " + chroma + " github.com/spf13 github.com/fsnotify bezel/panels bezel/bridge/history net/http", "it runs before every tool call"},
+		{"./cmd/bezel-hook", cocoa + " " + chroma + " github.com/spf13 github.com/fsnotify bezel/panels bezel/bridge/history bezel/internal/undo net/http", "it runs before every tool call"},
 		{"./bridge/internal/queue", "bezel/gems bezel/internal os/exec net", "the queue does no I/O"},
 		{"./panels/card ./panels/preview ./panels/internal/...", cocoa, "what a card says is tested without Cocoa"},
 		{"./app ./cmd/...", "bezel/e2e testing", "those are for tests"},
@@ -49,8 +50,9 @@ func TestImports(t *testing.T) {
 	}
 }
 
-func TestInternalHoldsOnlyLeaves(t *testing.T) {
-	for _, imported := range list(t, "-deps", "./internal/...") {
+func TestInternalHoldsOnlyLeavesAndUndo(t *testing.T) {
+	leaves := slices.DeleteFunc(list(t, "./internal/..."), func(name string) bool { return strings.HasPrefix(name, "bezel/internal/undo") })
+	for _, imported := range list(t, append([]string{"-deps"}, leaves...)...) {
 		leaf := strings.HasPrefix(imported, "bezel/internal/") || imported == "bezel/approval/disk"
 		assert.True(t, leaf || !strings.HasPrefix(imported, "bezel/"), imported)
 	}

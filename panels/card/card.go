@@ -30,6 +30,7 @@ type Card struct {
 	Heading string
 	Title   string
 	Why     string
+	Stake   string // what it would lose
 	Saves   string // what "always" will save
 
 	Yes, Middle, No Button   // from left to right; one with no ID is absent
@@ -94,6 +95,7 @@ func For(r wire.Request) Card {
 
 func (c *Card) call(r wire.Request) {
 	c.Why, c.Hint, c.CanStop = "asks because "+c.Why, "deny with a reason…", true
+	c.Stake = AtStake(r.Stake)
 	c.Yes = Button{"allow", "allow", "allow this call", "y", wire.Answer{Decision: approval.Allow}}
 	c.No = Button{"deny", "deny", "deny this call; Option-click to stop the session", "n", wire.Answer{Decision: approval.Deny}}
 	if len(r.Always) > 0 {

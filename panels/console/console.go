@@ -79,7 +79,7 @@ func (c *Console) Run(ctx context.Context) error {
 			switch {
 			case !open:
 				return unlessDone(ctx, errors.New("the bridge has stopped"))
-			case event.Type == wire.Noticed:
+			case event.Type == wire.Noticed || event.Type == wire.LossesChanged && event.Text != "":
 				c.say(event.Text)
 			case event.Type != wire.Decided:
 				err = c.update()

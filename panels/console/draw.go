@@ -30,7 +30,7 @@ func (p Pen) Card(r wire.Request, columns int) string {
 	for _, line := range shown.Lines {
 		lines = append(lines, p.line(line))
 	}
-	for _, note := range [][2]string{{"33", c.Why}, {"2", c.Saves}} {
+	for _, note := range [][2]string{{"33", c.Why}, {"1", c.Stake}, {"2", c.Saves}} {
 		for _, line := range preview.Text(note[1], columns-3).Lines {
 			lines = append(lines, p.ink(note[0], Pen{}.line(line)))
 		}

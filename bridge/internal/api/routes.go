@@ -55,6 +55,12 @@ func (a API) Handler() http.Handler {
 		{"POST /v1/shards/{id}/mode", actor.Steer, with(func(x exchange, set wire.ShardMode) (any, error) {
 			return done(a.SetMode(x.PathValue("id"), set.Mode))
 		})},
+		{"POST /v1/losses/{id}/dismiss", actor.Steer, func(x exchange) (any, error) { return done(a.Keeper.Dismiss(x.id())) }},
+		{"POST /v1/checkpoints/{id}/announce", actor.Steer, func(x exchange) (any, error) { return done(a.Keeper.Undone(x.id())) }},
+		{"POST /v1/checkpoints/settle", actor.Look, with(func(_ exchange, gem wire.Gem) (any, error) {
+			a.Keeper.Settle(gem.Root)
+			return done(nil)
+		})},
 		{"GET /v1/person", actor.Steer, func(exchange) (any, error) { return done(nil) }},
 	} {
 		mux.HandleFunc(r.pattern, func(out http.ResponseWriter, request *http.Request) { a.gate(r, out, request) })

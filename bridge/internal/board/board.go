@@ -33,6 +33,7 @@ type Card struct {
 	Session  *sessions.Session // whose it is, and ends with; nil for one that outlives all sessions
 	ForLead  bool              // its session's lead may answer it
 	Guarded  bool
+	Token    string         // of its call
 	Offer    approval.Offer // what Bezel itself would save or grant
 }
 
@@ -150,7 +151,7 @@ func (b *Board) finish(claim queue.Claim[Card], e Ending) {
 	card := claim.Item
 	entry := history.Entry{
 		ID: cmp.Or(e.Denial, card.ID), Outcome: e.Outcome, By: e.By, Channel: string(e.Channel),
-		Source: cmp.Or(e.Source, card.Source), Reason: cmp.Or(e.Reason, card.Reason), Guarded: card.Guarded,
+		Source: cmp.Or(e.Source, card.Source), Reason: cmp.Or(e.Reason, card.Reason), Guarded: card.Guarded, Call: card.Token,
 	}
 	if !e.Reply.Always {
 		entry.Always = card.Offer.Always

@@ -30,7 +30,9 @@ const (
 type Call struct {
 	Session    *sessions.Session
 	Kind       approval.Kind
-	Background bool // it is what a command left running after its own end
+	Background bool   // it is what a command left running after its own end
+	Of         *Call  // that command
+	Token      string // by which the history and a checkpoint name it
 
 	tracker *Tracker
 	dir     string
@@ -42,6 +44,7 @@ type Call struct {
 	prompted bool // the agent's own prompt is up too, so it may have been allowed there
 	asked    bool // it began with a request, and has had no pre-tool event
 	refused  bool
+	reported bool // its agent said when it ended
 	ended    bool
 	observed <-chan struct{} // closes when the observers have heard all so far
 }
@@ -53,7 +56,21 @@ func (c *Call) Waiting() bool {
 	return c.cards > 0
 }
 
-// Refused reports whether the call was denied on a card, and so never ran.
+// Ended reports whether the observers have been told of the call's end, or are about to be.
+func (c *Call) Ended() bool {
+	c.tracker.mu.Lock()
+	defer c.tracker.mu.Unlock()
+	return c.ended
+}
+
+// Reported reports whether the call's agent has said that it is over.
+func (c *Call) Reported() bool {
+	c.tracker.mu.Lock()
+	defer c.tracker.mu.Unlock()
+	return c.reported
+}
+
+// Refused reports whether the call was denied, and so never ran.
 func (c *Call) Refused() bool {
 	c.tracker.mu.Lock()
 	defer c.tracker.mu.Unlock()

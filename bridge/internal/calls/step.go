@@ -62,17 +62,10 @@ func (s Step) Again() Step {
 	return s
 }
 
-// Refuse ends a call that was denied on its card. It does not wait for the observers.
+// Refuse ends a call that was denied. It does not wait for the observers.
 func (s Step) Refuse() {
 	s.tracker.mu.Lock()
 	defer s.tracker.mu.Unlock()
 	s.refused = true
-	s.tracker.end(s.Call)
-}
-
-// End ends a call that policy denied. It does not wait for the observers.
-func (s Step) End() {
-	s.tracker.mu.Lock()
-	defer s.tracker.mu.Unlock()
 	s.tracker.end(s.Call)
 }

@@ -1,6 +1,7 @@
 package calls
 
 import (
+	"crypto/rand"
 	"maps"
 	"slices"
 	"sync"
@@ -43,6 +44,7 @@ func (t *Tracker) add(c *Call) *Call {
 		t.endOldest(t.busiest())
 	}
 	t.total++
+	c.Token = rand.Text()[:16]
 	c.tracker, t.open[c.Session] = t, append(t.open[c.Session], c)
 	return c
 }
@@ -157,9 +159,10 @@ func (t *Tracker) Finish(s *sessions.Session, event adapter.Event, answered func
 		call.notify(Observer.Before)
 	}
 	call.identity = identity{subagent: i.subagent} // a twin's event must not find it too
+	call.reported = true
 	var rest []<-chan struct{}
 	if event.Call.Background {
-		rest = append(rest, t.add(&Call{Session: s, Kind: call.Kind, Background: true, identity: call.identity}).notify(Observer.Before))
+		rest = append(rest, t.add(&Call{Session: s, Kind: call.Kind, Background: true, Of: call, identity: call.identity}).notify(Observer.Before))
 	}
 	t.mu.Unlock()
 	answered(call)

@@ -91,7 +91,7 @@ func TestAfterComesOnceAndASlowObserverHoldsOnlyItsSession(t *testing.T) {
 	tracker.EndAll(s)
 
 	assert.False(t, step.Observed())
-	step.End()
+	step.Refuse()
 	close(w.freed)
 	require.True(t, tracker.chores.Close(time.Minute))
 	assert.Len(t, w.afters, maxOpen+11)

@@ -18,11 +18,13 @@ import (
 
 // attempt is a call at one of the events that can stop it.
 type attempt struct {
-	step  calls.Step
-	event adapter.Event
+	step   calls.Step
+	event  adapter.Event
+	unkept map[string]string // what its checkpoint lacks
 }
 
 func (a attempt) judge(policy gems.Policy) approval.Judgement {
+	policy.Unkept = a.unkept
 	return policy.Decide(a.step.Session.Agent.Name, a.event.Case())
 }
 
@@ -56,18 +58,36 @@ func (j *Judge) confirm(a attempt, policy gems.Policy, judgement approval.Judgem
 	return a.judge(policy)
 }
 
+// keep takes the checkpoint of a call that may run, and returns the files at risk that it lacks.
+// A request goes by the checkpoint of its pre-tool event, which saw all of the call.
+func (j *Judge) keep(a attempt, policy gems.Policy, judgement approval.Judgement) map[string]string {
+	refused := judgement.Decision == approval.Deny && a.step.Consent != calls.Retried
+	if refused || !policy.Checkpoints || !judgement.Footprint.Acts() {
+		return nil
+	}
+	if a.event.Stage == adapter.PreTool || !j.Keeper.Has(a.step.Call) {
+		j.Keeper.Take(a.step, a.event, judgement.Footprint)
+	}
+	return j.Keeper.Unkept(a.step.Call, judgement.Footprint)
+}
+
 // answer judges a call, and waits for a person where it asks.
 func (j *Judge) answer(ctx context.Context, s *sessions.Session, event adapter.Event, held func(wire.Held)) adapter.Reply {
-	a := attempt{j.Calls.Reach(s, event), event}
+	a := attempt{step: j.Calls.Reach(s, event), event: event}
 	a.event.Call.Dir = a.step.Dir
 	refreshes := j.refreshes.Load()
 	policy := j.policy(s, event.Dir)
-	judgement := j.confirm(a, policy, a.judge(policy))
+	judgement := a.judge(policy)
+	a.unkept = j.keep(a, policy, judgement)
+	if len(a.unkept) > 0 {
+		judgement = a.judge(policy)
+	}
+	judgement = j.confirm(a, policy, judgement)
 	if ctx.Err() != nil { // its hook has given up, and has told the agent so
 		return adapter.Reply{}
 	}
 	if judgement.Decision != approval.Ask || a.step.Consent != calls.Unanswered {
-		return j.answerAtOnce(a, judgement)
+		return j.answerAtOnce(a, policy, judgement)
 	}
 	call := &heldCall{Judge: j, attempt: a, gate: judgement.Gate, reply: make(chan adapter.Reply, 1)}
 	id, added := j.hold(call, judgement, policy)
@@ -84,11 +104,12 @@ func (j *Judge) answer(ctx context.Context, s *sessions.Session, event adapter.E
 }
 
 func (j *Judge) record(a attempt, entry history.Entry) {
+	entry.Call = a.step.Token
 	j.Board.Record(a.step.Session, a.step.Session.Origin(a.event), a.event.Call, entry)
 }
 
 // answerAtOnce gives a verdict that needs no card.
-func (j *Judge) answerAtOnce(a attempt, judgement approval.Judgement) adapter.Reply {
+func (j *Judge) answerAtOnce(a attempt, policy gems.Policy, judgement approval.Judgement) adapter.Reply {
 	verdict := judgement.Verdict
 	j.noteUse(verdict)
 	entry := history.Entry{By: history.ByPolicy, Source: verdict.Source, Reason: verdict.Reason, Guarded: verdict.Guarded}
@@ -106,9 +127,11 @@ func (j *Judge) answerAtOnce(a attempt, judgement approval.Judgement) adapter.Re
 	case a.step.Consent == calls.Retried && (!denied || retriable):
 	case retriable && j.Denials.UseRetry(a.step):
 		a.step.Allow(calls.Retried)
+		a.step.Consent = calls.Retried
+		j.keep(a, policy, judgement)
 		entry.Outcome, entry.By, entry.Reason = history.Allowed, history.ByUser, "retried, although "+verdict.Reason
 	case denied:
-		a.step.End()
+		a.step.Refuse()
 		entry.Outcome, entry.ID, reply = history.Denied, j.Denials.Add(a.step, a.event, verdict), adapter.Denial(verdict)
 	default:
 		entry.Outcome = history.Allowed
@@ -138,6 +161,10 @@ func (j *Judge) hold(call *heldCall, judgement approval.Judgement, policy gems.P
 		OwnPrompt: s.Agent.OwnPrompt && event.Stage == adapter.Request && event.Subagent == "",
 	}}
 	call.describe(&card, judgement)
+	card.Token = call.step.Token
+	if judgement.LosesWork {
+		card.Stake = j.Keeper.Stake(call.step.Call, judgement.Footprint)
+	}
 	switch card.Kind {
 	case approval.Proposal:
 		card.Resolver, card.Checks = heldPlan{call}, checks.Find(event.Call.Text, event.Dir, card.Terminal.Path, policy.Place)
@@ -153,6 +180,7 @@ func (j *Judge) hold(call *heldCall, judgement approval.Judgement, policy gems.P
 		card.WithLead = lead.ID
 	}
 	call.step.Hold()
+	j.Keeper.Hold(call.step)
 	card.ID, added = j.Board.AddUpTo(board.MostCalls, card)
 	if !added {
 		call.step.Release()

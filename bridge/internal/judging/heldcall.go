@@ -60,6 +60,9 @@ func (c *heldCall) describe(card *board.Card, j approval.Judgement) {
 func (c *heldCall) await(ctx context.Context, id int) adapter.Reply {
 	select {
 	case reply := <-c.reply:
+		if reply.Decision == approval.Allow || reply.Decision != approval.Deny && !c.step.Prompted() {
+			c.Keeper.Again(c.step.Call)
+		}
 		if reply.Decision != approval.Deny {
 			c.released.Observed()
 		}

@@ -18,6 +18,7 @@ import (
 	"bezel/bridge/internal/calls"
 	"bezel/bridge/internal/denials"
 	"bezel/bridge/internal/hookcheck"
+	"bezel/bridge/internal/keeper"
 	"bezel/bridge/internal/sessions"
 	"bezel/bridge/internal/stream"
 	"bezel/bridge/internal/team"
@@ -38,6 +39,7 @@ type Judge struct {
 	Team     team.Team
 	Trust    *trust.Offers
 	GitHooks *hookcheck.Check
+	Keeper   *keeper.Keeper
 	Watcher  *watch.Watcher
 	Hub      *stream.Hub
 	Chores   *bounded.Chores
@@ -122,6 +124,7 @@ func (j *Judge) end(s *sessions.Session) {
 	j.Trust.Forget(s)
 	j.unfollow(s)
 	j.Calls.EndAll(s)
+	j.Keeper.Forget(s)
 }
 
 // progress ends the requests and the calls that an event shows to be over. None of them gets a decision.
@@ -155,6 +158,7 @@ func (j *Judge) progress(s *sessions.Session, event adapter.Event) {
 	case adapter.Prompt: // not every agent says when a turn ends
 		j.Calls.EndTurn(s, event.Subagent)
 	}
+	j.Keeper.Follow(s, event)
 	j.policy(s, event.Dir)
 }
 

@@ -122,6 +122,7 @@ func (j *Judge) Subscribe(audience stream.Audience) (events <-chan wire.Event, c
 // Tend does what no event brings about.
 func (j *Judge) Tend() {
 	j.Calls.EndOrphans()
+	j.Keeper.Tend()
 	if j.Board.Len() > 0 {
 		for _, s := range j.Sessions.All() {
 			if f := j.follower(s); f != nil {
@@ -201,7 +202,7 @@ func (j *Judge) rejudge(call *heldCall, policy gems.Policy) approval.Judgement {
 	if judgement.Decision == approval.Ask || judgement.Decision == approval.Deny {
 		return judgement
 	}
-	return j.confirm(attempt{call.step.Again(), call.event}, policy, judgement)
+	return j.confirm(attempt{call.step.Again(), call.event, call.unkept}, policy, judgement)
 }
 
 func (j *Judge) endByPolicy(id int, call *heldCall, verdict approval.Verdict) {

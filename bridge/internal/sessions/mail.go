@@ -48,7 +48,7 @@ func (m *mail) follow(event adapter.Event) {
 
 // Alert tells the user something in the session's terminal, and in the event stream.
 func (s *Session) Alert(text string) {
-	s.tell(text)
+	s.Tell(text)
 	s.registry.hub.Notice(s.ID, text)
 }
 
@@ -56,11 +56,12 @@ func (s *Session) Alert(text string) {
 func (s *Session) SetFault(topic string, err error) {
 	began := s.registry.hub.SetFault(topic, err)
 	if began {
-		s.tell(err.Error())
+		s.Tell(err.Error())
 	}
 }
 
-func (s *Session) tell(text string) {
+// Tell says something to the user in the session's terminal alone.
+func (s *Session) Tell(text string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.mail.tell(signature + text)
