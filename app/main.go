@@ -160,6 +160,7 @@ func (a *app) open() {
 	}
 	bar := menubar.Open(a.store, menubar.Actions{
 		Change: a.change, OpenSettings: a.windows.Open, OpenGem: a.windows.OpenGem, Quit: func() { go a.quit() }, Say: a.say,
+		UndoLast: func(root string) { a.windows.OpenUndo(root) },
 	})
 	a.desk = panels.Open(a.bridge, a.store, func(state wire.State, policyChanged bool) {
 		bar.Show(state)
@@ -167,6 +168,7 @@ func (a *app) open() {
 			a.windows.Refresh()
 		}
 	})
+	a.desk.OpenUndo = a.windows.OpenUndo
 	a.change(a.windows.Setup.Upgrade)
 	a.report(a.windows.MigrateLogin())
 	if !disk.Exists(disk.OS{}, a.store.SettingsFile()) {

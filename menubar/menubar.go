@@ -28,6 +28,7 @@ type Actions struct {
 	OpenGem      func(root string)
 	Quit         func()
 	Say          func(note string) // from any thread; it may be left out
+	UndoLast     func(root string) // it may be left out
 }
 
 // Bar is the status item.
@@ -111,6 +112,10 @@ func (b *Bar) items() []kit.Item {
 }
 
 func (b *Bar) gemItems(root string) []kit.Item {
+	undo := kit.Item{ID: "undo-last", Title: "Undo last change…"}
+	if b.UndoLast != nil {
+		undo.Do = func() { b.UndoLast(root) }
+	}
 	return []kit.Item{
 		{ID: "auto-approval", Title: "auto-approval", Items: kit.ModeItems(b.store.RootPolicy(root).ProjectMode(), kit.ForGem, func(mode approval.Mode) {
 			b.Change(func() error {
@@ -121,6 +126,7 @@ func (b *Bar) gemItems(root string) []kit.Item {
 				return err
 			})
 		})},
+		undo,
 		{ID: "gem-settings", Title: "settings…", Do: func() { b.OpenGem(root) }},
 	}
 }

@@ -1,6 +1,6 @@
 //go:build darwin || gnustep
 
-// Package panels draws the stack of cards, denials and notices. It shows what the bridge holds, and sends back what is clicked.
+// Package panels draws the stack of cards, denials, losses and notices. It shows what the bridge holds, and sends back what is clicked.
 package panels
 
 import (
@@ -29,6 +29,9 @@ const (
 
 // Desk is the stack of panels. It lives on the main thread.
 type Desk struct {
+	// OpenUndo previews the undoing of some checkpoints in a gem. Without it, no panel offers that.
+	OpenUndo func(root string, checkpoints ...int)
+
 	bridge  backend.Backend
 	store   *gems.Store
 	columns int
@@ -123,6 +126,9 @@ func (d *Desk) arrange() {
 	}
 	for _, denial := range d.scene.Denials {
 		stack(denial.ID, denial.ID, func() *sheet { return d.denialSheet(denial) })
+	}
+	for _, loss := range d.scene.Losses {
+		stack(loss.ID, loss.Loss, func() *sheet { return d.lossSheet(loss) })
 	}
 	for _, n := range d.notices {
 		stack(n.key, n, func() *sheet { return d.noticeSheet(n) })

@@ -17,8 +17,7 @@ import (
 
 func (d *Desk) denialSheet(denial scene.Denial) *sheet {
 	s := newSheet(fmt.Sprintf("denial-%d", denial.ID), denial.ID)
-	tint := kit.NewCanvas()
-	s.AddSubview(tint)
+	tint := s.tinted()
 	count := s.Label("count", "", kit.Small, kit.At(width-margin-70, s.height, 72, 16)).AlignRight()
 	s.tick = func() { count.Set(d.repeats(denial.ID)) } // a repeat must not move the panel
 	s.heading(card.Heading(denial.Origin), 70)
@@ -35,8 +34,27 @@ func (d *Desk) denialSheet(denial scene.Denial) *sheet {
 	}
 	s.button(card.Button{ID: "dismiss", Title: "dismiss", Says: "clear this denial"}, -buttonWidth, buttonWidth, sending(d.bridge.Dismiss))
 	s.height += kit.ButtonHeight + 13
-	tint.SetFrame(kit.At(0, 0, width, s.height))
-	tint.Plate(appkit.Color_SystemOrangeColor().ColorWithAlphaComponent(0.32), kit.Radius, kit.At(0, 0, width, s.height))
+	tint(appkit.Color_SystemOrangeColor())
+	return s
+}
+
+func (d *Desk) lossSheet(loss scene.Loss) *sheet {
+	s := newSheet(fmt.Sprintf("loss-%d", loss.ID), loss.Loss)
+	tint := s.tinted()
+	s.heading(card.Heading(loss.Origin), 0)
+	s.title("Uncommitted work is gone", preview.Preview{})
+	s.preview(*loss.Preview)
+	s.paragraph("why", card.Lost(loss.Loss), kit.Body)
+	s.height += 7
+	if d.OpenUndo != nil {
+		undo := card.Button{ID: "undo", Title: "Undo…", Says: "preview taking it back"}
+		s.filled(undo, appkit.Color_ControlAccentColor(), 0, buttonWidth, func() { d.OpenUndo(loss.Gem, loss.Checkpoints...) })
+	}
+	s.button(card.Button{ID: "dismiss", Title: "dismiss", Says: "clear this panel; the checkpoint stays"}, -buttonWidth, buttonWidth, func() {
+		d.send(s, loss.ID, func() (string, error) { return "", d.bridge.DismissLoss(loss.ID) })
+	})
+	s.height += kit.ButtonHeight + 13
+	tint(appkit.Color_SystemRedColor())
 	return s
 }
 

@@ -53,6 +53,7 @@ func (d *Desk) requestSheet(r scene.Request, model requestModel) *sheet {
 		s.preview(*r.Preview)
 	}
 	s.paragraph("why", model.Why, kit.Caution)
+	s.paragraph("stake", model.Stake, kit.Body)
 	s.paragraph("saves", model.Saves, kit.Small)
 	s.height += 6
 	requestButtons(s, model.Card, answer)

@@ -113,6 +113,16 @@ func (s *sheet) filled(b card.Button, colour appkit.Color, x, wide float64, act 
 	return button.Canvas
 }
 
+// tinted puts a layer behind all that follows, and returns what colours it once the sheet's height is known.
+func (s *sheet) tinted() func(appkit.Color) {
+	layer := kit.NewCanvas()
+	s.AddSubview(layer)
+	return func(colour appkit.Color) {
+		layer.SetFrame(kit.At(0, 0, width, s.height))
+		layer.Plate(colour.ColorWithAlphaComponent(0.32), kit.Radius, kit.At(0, 0, width, s.height))
+	}
+}
+
 func (s *sheet) heading(text string, room float64) {
 	s.Label("heading", text, kit.Small, kit.At(margin-2, s.height, inner-room, 16))
 	s.height += 21

@@ -44,7 +44,7 @@ func (c *cli) demo() *cobra.Command {
 				return err
 			}
 			fmt.Println()
-			say("That is the tour. To begin: bezel install, then bezel mode in-gem --global.")
+			say("That is the tour. To begin: bezel setup.")
 			return nil
 		},
 	}
@@ -75,7 +75,14 @@ func takeTour(ctx context.Context, t *tour.Tour, out io.Writer, before func(cont
 			return err
 		}
 	}
-	return nil
+	return t.Lose(ctx, out)
+}
+
+func tourInTerminal(ctx context.Context, t *tour.Tour, out io.Writer, before func(context.Context, tour.Step) error) error {
+	if err := takeTour(ctx, t, out, before); err != nil {
+		return err
+	}
+	return t.Recover(ctx, out)
 }
 
 func pace(context.Context, tour.Step) error {
@@ -90,7 +97,14 @@ func demoInApp(ctx context.Context, t *tour.Tour, program string) error {
 	}
 	defer quit()
 	say("Its cards appear at the top right of the screen.")
-	return cmp.Or(takeTour(ctx, t, os.Stdout, pace), pace(ctx, tour.Step{}))
+	if err := takeTour(ctx, t, os.Stdout, pace); err != nil {
+		return err
+	}
+	say("  Try Undo… on the panel.")
+	if err := t.AwaitPanel(ctx); err != nil {
+		return err
+	}
+	return cmp.Or(t.Recover(ctx, os.Stdout), pace(ctx, tour.Step{}))
 }
 
 func demoHere(ctx context.Context, t *tour.Tour, attended bool) error {
@@ -100,7 +114,7 @@ func demoHere(ctx context.Context, t *tour.Tour, attended bool) error {
 	}
 	defer b.Close()
 	if !attended {
-		return takeTour(ctx, t, os.Stdout, func(ctx context.Context, step tour.Step) error { return answerAlone(ctx, t, step) })
+		return tourInTerminal(ctx, t, os.Stdout, func(ctx context.Context, step tour.Step) error { return answerAlone(ctx, t, step) })
 	}
 	cards, restore, err := console.Open(t.Store)
 	if err != nil {
@@ -110,7 +124,7 @@ func demoHere(ctx context.Context, t *tour.Tour, attended bool) error {
 	ctx, leave := context.WithCancel(ctx)
 	toured := make(chan error, 1)
 	go func() {
-		toured <- takeTour(ctx, t, cards, pace)
+		toured <- tourInTerminal(ctx, t, cards, pace)
 		leave()
 	}()
 	err = cards.Run(ctx)

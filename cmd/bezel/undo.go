@@ -139,7 +139,7 @@ func (c *cli) takeBack(ctx context.Context, undoer undo.Undoer, choice undo.Choi
 		return err
 	}
 	if !c.json {
-		printPreview(plan.Preview(ctx))
+		printLines(plan.Preview(ctx))
 	}
 	report := undoReport{Git: plan.Advice(), Done: plan.Acts() && !flags.dryRun}
 	if report.Done && !flags.yes {
@@ -172,14 +172,12 @@ func (c *cli) reportUndo(plan *undo.Plan, report undoReport) error {
 	}
 	if report.Done {
 		fmt.Println()
-		for _, line := range plan.Outcome(report.ID) {
-			say("%s", line)
-		}
+		printLines(plan.Outcome(report.ID))
 	}
 	return nil
 }
 
-func printPreview(lines []undo.Line) {
+func printLines(lines []undo.Line) {
 	colours := map[undo.Style]string{undo.Heading: "1", undo.Warning: "33", undo.Added: "32", undo.Removed: "31", undo.Faint: "2"}
 	coloured := term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == ""
 	for _, line := range lines {

@@ -88,6 +88,7 @@ func TestDemo(t *testing.T) {
 		terminal.Press(keys)
 	}
 	terminal.Expect("denied by user: stash it")
+	terminal.Expect("notes.md is back")
 	terminal.Expect("That is the tour")
 	assert.Zero(t, terminal.Code())
 	assert.False(t, h.Exists(h.Store.Dir))

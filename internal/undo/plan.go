@@ -39,7 +39,7 @@ type Plan struct {
 	store *checkpoint.Store
 }
 
-const changedSince = "it has changed again since; to restore it all the same, give its path"
+const changedSince = "it has changed again since"
 
 // Prepare works out a plan from the disk as it stands. It changes nothing.
 func Prepare(ctx context.Context, store *checkpoint.Store, choice Choice) (*Plan, error) {

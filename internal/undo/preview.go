@@ -69,6 +69,14 @@ func (p *Plan) Summary() (lines []Line) {
 	if len(p.Steps) == 0 {
 		lines = append(lines, Line{Plain, "  No file needs restoring."})
 	}
+	if slices.ContainsFunc(p.Steps, func(step Step) bool { return step.Note == changedSince }) {
+		lines = append(lines, Line{Faint, fmt.Sprintf("To restore a file that has changed again: bezel undo %d -- PATH", p.Records[len(p.Records)-1].ID)})
+	}
+	return append(lines, p.GitCommands()...)
+}
+
+// GitCommands says how to take back what the calls did to the repository itself.
+func (p *Plan) GitCommands() (lines []Line) {
 	for _, advice := range p.Advice() {
 		lines = append(lines, Line{Warning, "Undo moves no branch, and " + advice.What + ". To take that back too:"}, Line{Plain, "  " + advice.Command})
 	}
@@ -144,21 +152,21 @@ func asLink(v checkpoint.Version) string {
 	return "a link to " + string(v.Target) + "\n"
 }
 
-// Outcome says in a few sentences what came of an undo, whose own checkpoint has some id.
-func (p *Plan) Outcome(id int) (said []string) {
+// Outcome says what came of an undo, whose own checkpoint has some id.
+func (p *Plan) Outcome(id int) (lines []Line) {
 	if names := p.Names(Restore); len(names) > 0 {
-		said = append(said, "Restored "+checkpoint.Some(names)+".")
+		lines = append(lines, Line{Plain, "Restored " + checkpoint.Some(names) + "."})
 	}
 	if names := p.Names(Remove); len(names) > 0 {
-		said = append(said, "Removed "+checkpoint.Some(names)+".")
+		lines = append(lines, Line{Plain, "Removed " + checkpoint.Some(names) + "."})
 	}
 	for _, step := range p.Steps {
 		if step.Action == Leave {
-			said = append(said, "Left "+step.Name+": "+step.Note+".")
+			lines = append(lines, Line{Warning, "Left " + step.Name + ": " + step.Note + "."})
 		}
 	}
 	if id != 0 {
-		said = append(said, fmt.Sprintf("This undo is checkpoint %d, and can be undone in turn.", id))
+		lines = append(lines, Line{Faint, fmt.Sprintf("This undo is checkpoint %d, and can be undone in turn.", id)})
 	}
-	return said
+	return lines
 }

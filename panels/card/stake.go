@@ -18,19 +18,28 @@ func AtStake(stake *wire.Stake) string {
 	case stake.Summary == "":
 		return visible.Short(stake.Undo, 240)
 	}
-	return "It " + stake.Summary + ": " + Names(stake.Files, stake.More) + ". " + visible.Short(stake.Undo, 240)
+	return "It " + stake.Summary + ": " + names(stake.Files, stake.More) + ". " + visible.Short(stake.Undo, 240)
 }
 
-// Names lists the first few files, and counts the rest with some more.
-func Names(files []string, more int) string {
+// Lost says what a turn's calls have lost.
+func Lost(loss wire.Loss) string {
+	calls := "It"
+	if len(loss.Checkpoints) > 1 {
+		calls = fmt.Sprintf("It and %d more of this turn's calls", len(loss.Checkpoints)-1)
+	}
+	return calls + " ran with no card, and removed or reverted " + names(loss.Files, 0) + "."
+}
+
+// names lists the first few files, and counts the rest with some more.
+func names(files []string, more int) string {
 	const most = 6
-	var names []string
+	var shown []string
 	for _, name := range files[:min(len(files), most)] {
-		names = append(names, visible.Short(name, 40))
+		shown = append(shown, visible.Short(name, 40))
 	}
-	more += len(files) - len(names)
+	more += len(files) - len(shown)
 	if more > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), more)
+		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), more)
 	}
-	return strings.Join(names, ", ")
+	return strings.Join(shown, ", ")
 }

@@ -98,6 +98,18 @@ func (c Canvas) Preview(shown preview.Preview, frame foundation.Rect) float64 {
 	return frame.Size.Height
 }
 
+// Report adds styled text that can be copied, for an ordinary window.
+func (c Canvas) Report(shown preview.Preview, says string, frame foundation.Rect) {
+	scroll, view := c.textView("report", says, frame)
+	scroll.SetDrawsBackground(false)
+	view.SetDrawsBackground(false)
+	view.SetEditable(false)
+	view.SetTextContainerInset(foundation.Size{Width: 2, Height: 8})
+	text, _ := attributed(shown, Columns(frame.Size.Width))
+	view.TextStorage().SetAttributedString(text)
+	view.SizeToFit()
+}
+
 // attributed returns the styled text, and the range of its focus. Cocoa counts in UTF-16 units.
 func attributed(shown preview.Preview, columns int) (foundation.MutableAttributedString, foundation.Range) {
 	type attribute struct {

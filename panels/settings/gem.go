@@ -15,7 +15,7 @@ import (
 	"bezel/panels/kit"
 )
 
-const gemWidth, gemHeight = 660, 670
+const gemWidth, gemHeight = 660, 726
 
 // OpenGem shows one gem's settings.
 func (w *Windows) OpenGem(root string) {
@@ -49,6 +49,7 @@ func (w *window) gemSwitches(page kit.Canvas, root string) func(gems.Policy) {
 	readOnly, _ := row("gem-read-only", "Read-only shell", readOnlyNote, 124)
 	guard, _ := row("gem-guard", "Guard every call", guardNote, 194)
 	watch, _ := row("gem-watch", "Watch every call", watchNote, 264)
+	checkpoints, _ := row("gem-checkpoints", "Checkpoints", undoNote, 320)
 	choices := func(global bool, field func(*gems.Record) **bool) (items []kit.Item) {
 		record, _ := store.Record(root) // a broken file is among the faults
 		current := *field(&record)
@@ -71,6 +72,7 @@ func (w *window) gemSwitches(page kit.Canvas, root string) func(gems.Policy) {
 		readOnly.Set(choices(policy.Settings.ReadOnlyShell, func(r *gems.Record) **bool { return &r.ReadOnlyShell }))
 		guard.Set(choices(policy.Settings.GuardEveryCall, func(r *gems.Record) **bool { return &r.GuardEveryCall }))
 		watch.Set(choices(policy.Settings.WatchEveryCall, func(r *gems.Record) **bool { return &r.WatchEveryCall }))
+		checkpoints.Set(choices(policy.Settings.Checkpoints, func(r *gems.Record) **bool { return &r.Checkpoints }))
 	}
 }
 
@@ -86,7 +88,7 @@ func (w *window) setGemMode(root string, mode approval.Mode) {
 }
 
 func (w *window) gemRules(page kit.Canvas, root string) func(gems.Policy) {
-	const top = 326
+	const top = 382
 	page.Label("", "Rules that hold here", kit.Strong, kit.At(20, top, 300, 18))
 	var removers []func() error // by row; only for the user's own rules for this gem, and those that an agent keeps for it
 	var table kit.Table
@@ -129,7 +131,7 @@ func (w *window) gemRules(page kit.Canvas, root string) func(gems.Policy) {
 }
 
 func (w *window) gemTrust(page kit.Canvas, root string) func(gems.Policy) {
-	const top = 526
+	const top = 582
 	store := w.owner.Store
 	page.Label("", "Trust", kit.Strong, kit.At(20, top, 300, 18))
 	state := page.Text("gem-trust", "What this gem's own files would approve", kit.At(20, top+28, gemWidth-40, 76), nil)

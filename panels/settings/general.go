@@ -19,6 +19,7 @@ const (
 
 	readOnlyNote = "Under In gem, also approve lines in which every command only reads, such as ls, grep and git log."
 	guardNote    = "Ask before a call that would lose work, destroy data, deploy or touch credentials, even one that the agent would run unasked."
+	undoNote     = "Keep what it takes to undo each call that changes files."
 	watchNote    = "Also judge the calls that an agent would run without asking. Expect more cards."
 )
 
@@ -60,6 +61,9 @@ func (w *window) general(page kit.Canvas) func() {
 	caption(page, "Unasked calls:", y)
 	toggle("guard-every-call", "Guard every call", guardNote, func(s gems.Settings) bool { return s.GuardEveryCall }, setting("guard_every_call"))
 	toggle("watch-every-call", "Watch every call", watchNote, func(s gems.Settings) bool { return s.WatchEveryCall }, setting("watch_every_call"))
+	y += 10
+	caption(page, "Undo:", y)
+	toggle("checkpoints", "Checkpoints", undoNote, func(s gems.Settings) bool { return s.Checkpoints }, setting("checkpoints"))
 	y += 10
 	caption(page, "App:", y)
 	toggle("sound", "Play a sound when a card appears", "", func(s gems.Settings) bool { return s.Sound }, setting("sound"))

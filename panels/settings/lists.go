@@ -3,17 +3,11 @@
 package settings
 
 import (
-	"cmp"
-	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"bezel/approval"
 	"bezel/approval/rules"
-	"bezel/bridge/history"
 	"bezel/gems"
-	"bezel/panels/card"
 	"bezel/panels/kit"
 )
 
@@ -84,32 +78,5 @@ func (w *window) trust(page kit.Canvas) func() {
 		}
 		table.Set(rows)
 		selected()
-	}
-}
-
-func (w *window) history(page kit.Canvas) func() {
-	var entries []history.Entry
-	var table kit.Table
-	about := page.Text("entry", "The selected decision in full", kit.At(left, pageHeight-96, pageWidth, 96), nil)
-	selected := func() {
-		about.Set("Select a decision to see it in full.")
-		if row := table.Selected(); row >= 0 && row < len(entries) {
-			about.Set(fmt.Sprintf("%s\n\n%s", entries[row].Target, card.Sentence(entries[row].Reason)))
-		}
-	}
-	table = page.Table("history", "Recent decisions, the newest first", kit.At(left, 14, pageWidth, pageHeight-120), selected,
-		kit.Column{Title: "Time", Width: 96}, kit.Column{Title: "Gem", Width: 80}, kit.Column{Title: "Outcome", Width: 90},
-		kit.Column{Title: "By", Width: 56}, kit.Column{Title: "Tool", Width: 110}, kit.Column{Title: "Call", Width: 255})
-	return func() {
-		var err error
-		entries, err = history.Read(w.owner.Store.Dir, 500)
-		slices.Reverse(entries)
-		var rows [][]string
-		for _, e := range entries {
-			rows = append(rows, []string{e.Time.Local().Format("2 Jan 15:04"), filepath.Base(e.Gem), string(e.Outcome), cmp.Or(e.By, "–"), e.Tool, strings.TrimPrefix(e.Target, e.Gem+"/")})
-		}
-		table.Set(rows)
-		selected()
-		w.report(err)
 	}
 }

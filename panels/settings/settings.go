@@ -1,6 +1,6 @@
 //go:build darwin || gnustep
 
-// Package settings is the ordinary windows: Settings, each gem's settings, and the first launch.
+// Package settings is the ordinary windows: Settings, each gem's settings, undo, and the first launch.
 package settings
 
 import (
@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	windowWidth, windowHeight = 800, 600
+	windowWidth, windowHeight = 800, 630
 	// The room that every tab has, whatever its frame takes.
-	left, pageWidth, pageHeight = 16, 730, 490
+	left, pageWidth, pageHeight = 16, 730, 520
 )
 
 // Windows opens the windows, and keeps them true to the files. It lives on the main thread.
@@ -30,6 +30,7 @@ type Windows struct {
 	main    *window
 	gems    map[string]*window
 	text    *textWindow
+	undo    *undoWindow
 }
 
 // window is one that redraws itself from the files, and says at its foot what went wrong.

@@ -42,7 +42,7 @@ func Samples(gem string) map[string]approval.Call {
 // Send passes an event to a bridge as one of the agents would, from this process's terminal. It returns once a request is held or answered.
 func Send(ctx context.Context, bridge client.Client, agent int, stage adapter.Stage, call approval.Call) {
 	hook := wire.Hook{Agent: agents.Names()[agent], Env: map[string]string{}, Event: adapter.Event{
-		Stage: stage, Session: "sample", Dir: call.Dir, Call: call, CanStop: true,
+		Stage: stage, Session: session, Dir: call.Dir, Call: call, CanStop: true,
 	}}
 	for _, name := range terminal.Variables() {
 		hook.Env[name] = os.Getenv(name)

@@ -2,6 +2,7 @@
 package tour
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,6 +52,8 @@ func Empty(items []Item) bool {
 	CartNew = "\tfor _, item := range items {\n\t\ttotal += item.Price * item.Count"
 )
 
+const session = "sample"
+
 // Tour is a scratch home with one gem.
 type Tour struct {
 	Store *gems.Store
@@ -65,11 +68,26 @@ func New() (*Tour, error) {
 	}
 	t := &Tour{Store: gems.At(filepath.Join(home, ".bezel"), home)}
 	t.Gem = filepath.Join(t.Store.Home, "shop")
-	for name, text := range map[string]string{".git/HEAD": "ref: refs/heads/fix-cart\n", "src/cart.go": Cart, "go.mod": "module shop\n"} {
+	for name, text := range map[string]string{"src/cart.go": Cart, "go.mod": "module shop\n"} {
+		err = errors.Join(err, textfile.Write(filepath.Join(t.Gem, name), []byte(text), 0o644))
+	}
+	err = cmp.Or(err, t.commit())
+	for name, text := range map[string]string{"src/cart.go": Cart + "\n// Discounts come next.\n", notesFile: notes} {
 		err = errors.Join(err, textfile.Write(filepath.Join(t.Gem, name), []byte(text), 0o644))
 	}
 	deny := rules.Rule{Action: rules.Deny, Tool: "shell", Match: "git push"}
 	return t, errors.Join(err, t.Store.Set("mode", approval.Off), t.Store.AddRules("", "the tour", deny))
+}
+
+func (t *Tour) commit() error {
+	for _, args := range []string{"init -q -b fix-cart", "add .", "-c user.name=tour -c user.email=tour@example.org commit -qm start"} {
+		git := exec.Command("git", strings.Fields(args)...)
+		git.Dir, git.Env = t.Gem, append(t.Env(), "GIT_CONFIG_NOSYSTEM=1")
+		if output, err := git.CombinedOutput(); err != nil {
+			return fmt.Errorf("the tour needs git: %w %s", err, output)
+		}
+	}
+	return nil
 }
 
 // Close removes the scratch home.
@@ -118,7 +136,7 @@ func (t *Tour) Take(ctx context.Context, step Step, out io.Writer) error {
 	command := exec.CommandContext(ctx, hook, agent.Name)
 	command.Env, command.Dir = t.Env(), t.Gem
 	command.Stdin = strings.NewReader(adapter.Fill(sample, map[string]string{
-		"session": "tour", "dir": t.Gem, "command": step.Command, "path": filepath.Join(t.Gem, "src/cart.go"), "old": CartOld, "new": CartNew,
+		"session": session, "dir": t.Gem, "command": step.Command, "path": filepath.Join(t.Gem, "src/cart.go"), "old": CartOld, "new": CartNew,
 	}))
 	if err := command.Run(); err != nil {
 		return err

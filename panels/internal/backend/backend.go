@@ -22,6 +22,7 @@ type Backend interface {
 	AllowAll(ids []int) (wire.Batch, error)
 	Retry(denial int) error
 	Dismiss(denial int) error
+	DismissLoss(id int) error
 	SetShardMode(id string, mode wire.ShardMode) error
 	Refresh() error
 }

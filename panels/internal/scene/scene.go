@@ -18,8 +18,9 @@ type Scene struct {
 	State    wire.State
 	Requests []Request
 	Denials  []Denial
+	Losses   []Loss
 	More     int          // panels that are only counted
-	IDs      map[int]bool // of all requests and denials, shown or not
+	IDs      map[int]bool // of all requests, denials and losses, shown or not
 	Arrived  bool         // a card is new
 
 	// Again says that the scene may change with no event: a preview is late, or a terminal may leave the front.
@@ -35,6 +36,12 @@ type Request struct {
 // Denial is a denial with its preview.
 type Denial struct {
 	wire.Denial
+	Preview *preview.Preview
+}
+
+// Loss is lost work, with the preview of the call that lost it.
+type Loss struct {
+	wire.Loss
 	Preview *preview.Preview
 }
 
@@ -100,6 +107,10 @@ func (c *Composer) Compose(state wire.State) Scene {
 			}
 			s.Denials = append(s.Denials, Denial{denial, &c.previews[key].preview})
 		}
+	}
+	for _, loss := range state.Losses {
+		s.IDs[loss.ID] = true
+		s.Losses = append(s.Losses, Loss{loss, new(preview.Text(loss.Target, c.Columns))})
 	}
 	s.More = max(len(requests)-maxPanels, 0) + len(state.Denials) - len(s.Denials)
 	if last := len(requests) - 1; last >= 0 && requests[last].ID > c.newest {
