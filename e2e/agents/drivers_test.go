@@ -191,7 +191,7 @@ func gemini(h *scratch.Home, m *model.Model, _ bool, args ...string) run {
 	return headless(h, m, geminiLine(h, m, append(args, "-p", "go")...)...)
 }
 
-func qwenLine(h *scratch.Home, m *model.Model, args ...string) []string {
+func qwenLine(m *model.Model, args ...string) []string {
 	return append([]string{
 		"OPENAI_API_KEY=dummy", "OPENAI_BASE_URL=" + m.URL + "/v1", "OPENAI_MODEL=mock", "QWEN_USAGE_STATISTICS_ENABLED=false", "qwen", "--auth-type", "openai",
 	}, args...)
@@ -200,9 +200,9 @@ func qwenLine(h *scratch.Home, m *model.Model, args ...string) []string {
 // qwen raises requests only on a terminal.
 func qwen(h *scratch.Home, m *model.Model, loose bool, args ...string) run {
 	if loose {
-		return headless(h, m, qwenLine(h, m, append(args, "--approval-mode", "yolo", "-p", "go")...)...)
+		return headless(h, m, qwenLine(m, append(args, "--approval-mode", "yolo", "-p", "go")...)...)
 	}
-	terminal := h.Terminal("env", qwenLine(h, m, append(args, "--approval-mode", "default", "-i", "go")...)...)
+	terminal := h.Terminal("env", qwenLine(m, append(args, "--approval-mode", "default", "-i", "go")...)...)
 	return run{m, terminal.Process, func() {
 		terminal.Expect("All done.")
 		terminal.Kill()

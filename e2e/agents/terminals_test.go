@@ -41,7 +41,7 @@ func TestQwenIsToldToAskBeforeItStopsWaiting(t *testing.T) {
 	h.Bezel("rules", "add", "ask", "shell", "touch")
 	h.Serve()
 	m := model.Start(t, model.Commands("touch late"))
-	terminal := h.Terminal("env", qwenLine(h, m, "--approval-mode", "yolo", "-i", "go")...)
+	terminal := h.Terminal("env", qwenLine(m, "--approval-mode", "yolo", "-i", "go")...)
 	next(h, "touch late")
 	h.Pending(0)
 	terminal.Expect("Waiting for user confirmation")

@@ -70,7 +70,7 @@ func TestConfig(t *testing.T) {
 	assert.JSONEq(t, `{"key": "egress", "value": ["a.example", "*.b.example"]}`, h.Bezel("config", "egress", "a.example,", "*.b.example", "--json"))
 	assert.Equal(t, "in-gem\n", h.Bezel("config", "mode", "smart"))
 	assert.Contains(t, h.Read(h.Store.SettingsFile()), "# mine\r\n")
-	for _, wrong := range [][]any{{"gaurd"}, {"sound", "loud"}, {"sound", "on", "--gem"}, {"leave_requests", "nobody"}, {"egress", "https://a.example"}} {
+	for _, wrong := range [][]any{{"sentry"}, {"sound", "loud"}, {"sound", "on", "--gem"}, {"leave_requests", "nobody"}, {"egress", "https://a.example"}} {
 		assert.Equal(t, 2, h.Try(append([]any{"config"}, wrong...)...).Code(), wrong)
 	}
 }

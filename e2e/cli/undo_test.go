@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -21,8 +22,8 @@ func atWork(t *testing.T) *scratch.Home {
 	return h
 }
 
-func finished(h *scratch.Home, command string, more ...fields) *scratch.Process {
-	return h.Hook("claude", h.Payload("PostToolUse", "Bash", fields{"command": command}, more...)).Wait()
+func finished(h *scratch.Home, command string) *scratch.Process {
+	return h.Hook("claude", h.Payload("PostToolUse", "Bash", fields{"command": command})).Wait()
 }
 
 // runUnasked has a command run as an agent would with no card. It does what the script says.
@@ -225,4 +226,16 @@ func TestAGitThatHangsHoldsACallUpOnlyForAMoment(t *testing.T) {
 	require.NoError(t, os.Remove(h.Path("~/.stand-ins/git")))
 	finished(h, "make")
 	assert.Equal(t, "it was not ready in time", checkpoints(h)[0].Partial)
+}
+
+func TestCheckpointsInFormatOneOpen(t *testing.T) {
+	h := home(t)
+	h.Git("add . && git commit -qm start")
+	require.NoError(t, os.CopyFS(h.Path("~/.bezel/checkpoints"), os.DirFS(scratch.Project("testdata/stored/v2/checkpoints"))))
+	h.Sh(fmt.Sprintf(`cd ~/.bezel/checkpoints; for f in records/* open/*; do sed "s|/Users/dev|$HOME|g" $f > ~/new; mv ~/new $f; done
+		mv records/* records/1-%.8x.json`, sha256.Sum256([]byte(h.Gem))))
+	h.Sh("rm src/main.go; echo x > made; chmod 644 made; : > later.md")
+	h.Bezel("undo", "--turn", "--yes")
+	assert.Equal(t, []string{"mine\n", "package main\n", "later\n"}, []string{h.Read("notes.md"), h.Read("src/main.go"), h.Read("later.md")})
+	assert.False(t, h.Exists("made"))
 }

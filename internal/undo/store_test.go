@@ -33,7 +33,8 @@ func (r *rig) stored(folder string) (files map[string]fs.FileInfo, size int64) {
 }
 
 func (r *rig) ids() (ids []int) {
-	for record := range r.Undoer.Store.All(r.Gem) {
+	for record, err := range r.Undoer.Store.All(r.Gem) {
+		require.NoError(r.T, err)
 		ids = append(ids, record.ID)
 	}
 	return ids

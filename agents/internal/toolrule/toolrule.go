@@ -4,6 +4,7 @@ package toolrule
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"bezel/agents/adapter"
@@ -96,7 +97,7 @@ func argument(tool, content string) adapter.Argument {
 }
 
 func isShellArgument(name string) bool {
-	return strings.Contains(" run_in_background dangerouslyDisableSandbox is_background description command ", " "+name+" ") && name != ""
+	return slices.Contains([]string{"run_in_background", "dangerouslyDisableSandbox", "is_background", "description", "command"}, name)
 }
 
 // command reads "git push:*" as those words and any more, and text with no star as that very command.

@@ -64,7 +64,7 @@ func (s *Store) Prune() error {
 	defer release()
 	settings, broken := s.gems.Settings()
 	if broken != nil { // the user's limits may be far higher than those that stand in
-		return nil //nolint:nilerr // it is among the policy's faults
+		return nil // it is among the policy's faults
 	}
 	limit := capacity(settings)
 	inUseSince, current := s.inUse()
