@@ -14,7 +14,8 @@ type Footprint struct {
 	Changes    []string // what it writes, replaces or removes
 	Overwrites []string // those of them whose contents may be lost
 	Names      []string // what it gives to a program that may change it
-	Losses     []Loss   // what trips Loses work
+	Worktrees  []string // the gem's other worktrees in which it runs
+	Losses     []Loss   // what trips Loses work, and what else of the call no checkpoint can take back
 }
 
 // Loss is the work of some kinds at or below a path. With no kinds it is something else, such as a remote's history.
@@ -31,7 +32,13 @@ func (j *judge) noteCommand(c *shell.Command) {
 	commits := c.Class == shell.SafeGit && slices.ContainsFunc(c.Words, func(w shell.Word) bool { return w.Text == "commit" })
 	acts := c.Class == shell.Acting && !c.Leaves || c.Class == shell.Harmless || c.Has(shell.Opaque) || c.Has(shell.Hidden)
 	j.footprint.Anywhere = j.footprint.Anywhere || acts || commits
+	if (acts || commits) && c.Dir.Err == nil && c.Dir.Real != j.place.Tree {
+		j.noteWorktree(j.place.Worktree(filepath.Join(c.Dir.Real, ".git")))
+	}
 	for _, effect := range c.Effects {
+		if effect.Kind == shell.Destroys || effect.Kind == shell.Remote {
+			j.footprint.Losses = append(j.footprint.Losses, Loss{})
+		}
 		if effect.Kind != shell.LosesWork {
 			continue
 		}
@@ -44,14 +51,28 @@ func (j *judge) noteCommand(c *shell.Command) {
 	}
 }
 
+func (j *judge) noteWorktree(worktree string) {
+	if worktree != "" && worktree != j.place.Tree && !slices.Contains(j.footprint.Worktrees, worktree) {
+		j.footprint.Worktrees = append(j.footprint.Worktrees, worktree)
+	}
+}
+
 // notePath returns the file that an effect may overwrite or remove, if any. A command's are covered only in the tree.
 func (j *judge) notePath(effect shell.Effect) (overwritten string) {
 	f, path := &j.footprint, effect.Path.Real
 	if effect.Kind == shell.Removes || effect.Kind == shell.RemovesTree {
 		path = j.itself(effect.Path)
 	}
-	switch {
-	case j.call.Kind == Shell && !j.place.InTree(paths.Path{Written: path, Real: path}) || j.place.BuildOutput(path) && j.call.Kind == Shell:
+	if behind := effect.Path.Real; effect.Kind == shell.RemovesTree && behind != path { // "rm -r link/" empties the folder behind it
+		j.notePath(shell.Effect{Kind: shell.Writes, Appends: true, Path: paths.Path{Written: behind, Real: behind}})
+	}
+	switch at := (paths.Path{Written: path, Real: path}); {
+	case j.call.Kind == Shell && !j.place.InTree(at):
+		if effect.Kind.Changes() && !j.place.InTemp(at) {
+			f.Losses = append(f.Losses, Loss{path, shell.Everything})
+		}
+	case j.call.Kind == Shell && j.place.BuildOutput(path): // only git can tell whether a folder of that name holds sources
+		f.Anywhere = f.Anywhere || effect.Kind.Changes()
 	case effect.Kind == shell.Names:
 		f.Names = append(f.Names, path)
 	case effect.Kind.Changes() && effect.Appends:

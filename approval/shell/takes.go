@@ -1,6 +1,13 @@
 package shell
 
-import "strings"
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Repositories are those that lie untracked in the tree, which "git clean" takes only when forced twice.
+const Repositories = Commits << 1
 
 // takes records the loss of some kinds of work, within the paths that a git command is given.
 func (c *call) takes(text string, takes Takes, within []Word) {
@@ -13,10 +20,25 @@ func (c *call) takes(text string, takes Takes, within []Word) {
 		}
 		effect.Within = append(effect.Within, c.r.place.LocateLiteral(c.dir(), name))
 	}
-	if c.r.away || !c.r.place.OwnRepo(c.Dir) {
+	if takes != 0 && movesBranch(c.args) {
+		effect.Takes |= Commits
+	}
+	if c.r.away || !c.r.place.OwnRepo(c.Dir) || c.inOtherWorktree() && takes != Commits {
 		effect.Takes, effect.Within = 0, nil
 	}
 	c.Effects = append(c.Effects, effect)
+}
+
+// movesBranch reports whether a reset, a checkout or a switch gives a branch another commit.
+func movesBranch(args arguments) bool {
+	recreates := slices.ContainsFunc(args.options, func(o option) bool { return among("-B -C --force-create", o.name) })
+	return recreates || args.has("--hard --merge") && len(args.operands) > 0 && args.operand(0) != "HEAD"
+}
+
+// inOtherWorktree reports whether the command runs in a worktree that merely lies in the tree, whose files are not those at stake.
+func (c *call) inOtherWorktree() bool {
+	worktree := c.r.place.Worktree(filepath.Join(c.Dir.Real, ".git"))
+	return worktree != "" && worktree != c.r.place.Tree
 }
 
 // cleaned returns what "git clean" removes with these arguments.
@@ -27,9 +49,18 @@ func cleaned(args arguments) Takes {
 	}
 	switch {
 	case args.has("-X"):
-		return Ignored
+		takes = Ignored
 	case args.has("-x"):
-		return takes | Ignored
+		takes |= Ignored
+	}
+	forced := 0
+	for _, o := range args.options {
+		if o.name == "-f" || named("--force", o.name) {
+			forced++
+		}
+	}
+	if forced > 1 {
+		takes |= Repositories
 	}
 	return takes
 }

@@ -29,6 +29,9 @@ func (c *cli) undo() *cobra.Command {
 		Use: "undo [ID] [-- PATH…]", Short: "Take back what an agent's call did to this gem's files", Args: cobra.ArbitraryArgs,
 		Example: "  bezel undo --list\n  bezel undo --turn\n  bezel undo 12 -- notes.md",
 		RunE: func(command *cobra.Command, args []string) error {
+			if flags.list && len(args) > 0 {
+				return usageError{errors.New("--list takes no id or path; to see one checkpoint, use --dry-run")}
+			}
 			choice, err := c.undoChoice(args, command.ArgsLenAtDash())
 			if err != nil {
 				return err

@@ -71,6 +71,7 @@ func TestUndoShowsAsksAndTellsTheAgent(t *testing.T) {
 	assert.Equal(t, true, h.Try("undo", 2, "--yes", "--json", "--", "notes.md").JSON("done"))
 	assert.Equal(t, []bool{false, false}, []bool{h.Exists("notes.md"), h.Exists("new\x1b")})
 	assert.Equal(t, 2, h.Try("undo", "notes.md").Code())
+	assert.Equal(t, 2, h.Try("undo", "--list", 1).Code())
 }
 
 func TestATurnBeginsAtItsPromptAndHasOnePanel(t *testing.T) {

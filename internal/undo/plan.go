@@ -39,7 +39,11 @@ type Plan struct {
 	store *checkpoint.Store
 }
 
-const changedSince = "it has changed again since"
+// The reasons to leave a file that the user can overrule.
+const (
+	changedSince = "it has changed again since"
+	onlyCopy     = "the call did not make it, and it may be the only copy"
+)
 
 // Prepare works out a plan from the disk as it stands. It changes nothing.
 func Prepare(ctx context.Context, store *checkpoint.Store, choice Choice) (*Plan, error) {
@@ -75,6 +79,11 @@ func Prepare(ctx context.Context, store *checkpoint.Store, choice Choice) (*Plan
 func (s *Step) goBack(history []checkpoint.Change) {
 	for _, change := range history {
 		switch {
+		case s.to.Same(change.After) && change.Sole && (change.Before.Kind != checkpoint.File || change.After.Digest == ""):
+			s.Note = onlyCopy
+			return
+		case s.to.Same(change.After) && change.Sole: // the user wants what it replaced, and the undo's own checkpoint keeps it
+			s.to, s.Note = change.Before, "what is there now was moved there, and may be the only copy"
 		case s.to.Same(change.After):
 			s.to = change.Before
 		case s.to.Same(change.Before):

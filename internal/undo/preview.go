@@ -47,6 +47,9 @@ func (p *Plan) Describe() (lines []Line) {
 			call = "your " + r.Target
 		}
 		lines = append(lines, Line{Heading, fmt.Sprintf("Checkpoint %d, %s, %s", r.ID, r.Time.Local().Format("2 Jan 15:04"), call)})
+		if r.Tree != r.Gem && r.Tree != "" {
+			lines = append(lines, Line{Plain, "  Its files are in the worktree " + string(r.Tree) + "."})
+		}
 		if r.Partial != "" {
 			lines = append(lines, Line{Warning, "  It is partial: " + r.Partial + "."})
 		}
@@ -69,8 +72,8 @@ func (p *Plan) Summary() (lines []Line) {
 	if len(p.Steps) == 0 {
 		lines = append(lines, Line{Plain, "  No file needs restoring."})
 	}
-	if slices.ContainsFunc(p.Steps, func(step Step) bool { return step.Note == changedSince }) {
-		lines = append(lines, Line{Faint, fmt.Sprintf("To restore a file that has changed again: bezel undo %d -- PATH", p.Records[len(p.Records)-1].ID)})
+	if slices.ContainsFunc(p.Steps, func(step Step) bool { return step.Note == changedSince || step.Note == onlyCopy }) {
+		lines = append(lines, Line{Faint, fmt.Sprintf("To undo a file that is left, all the same: bezel undo %d -- PATH", p.Records[len(p.Records)-1].ID)})
 	}
 	return append(lines, p.GitCommands()...)
 }

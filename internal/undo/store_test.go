@@ -84,6 +84,19 @@ func TestTheOldestGoFirst(t *testing.T) {
 	assert.Equal(t, []int{6, 5, 3}, r.ids())
 }
 
+func TestWithBrokenSettingsOnlyWhatNoRecordNeedsGoes(t *testing.T) {
+	r := committed(t)
+	r.Write("notes.md", "needed\n")
+	r.Write("log", "not needed\n")
+	r.script("rm notes.md")
+	r.Write("~/.bezel/config.toml", "checkpoint_days = [")
+	settle()
+	require.NoError(t, checkpoint.In(r.Home.Store).Prune())
+	_, size := r.stored("copies")
+	assert.EqualValues(t, len("needed\n"), size)
+	assert.Equal(t, []int{1}, r.ids())
+}
+
 func TestPruningSparesWhatARunningCallNeeds(t *testing.T) {
 	r := committed(t)
 	r.Write("notes.md", "mine\n")

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"bezel/approval"
 	"bezel/internal/undo"
 	"bezel/internal/undo/checkpoint"
 )
@@ -95,6 +96,85 @@ func TestAFolderThatWasThereStays(t *testing.T) {
 	assert.Equal(t, []bool{true, false}, []bool{r.Exists("logs"), r.Exists("logs/a")})
 }
 
+func TestAFileThatWasMovedInFromBeyondTheCheckpointStays(t *testing.T) {
+	for line, name := range map[string]string{"mv ~/report.pdf .": "report.pdf", "mv .env env.old": "env.old", "mv huge moved": "moved", "mv huge src/main.go": "src/main.go"} {
+		t.Run(line, func(t *testing.T) {
+			r := committed(t)
+			r.Sh("echo a > ~/report.pdf; echo b > .env")
+			require.NoError(t, os.Truncate(r.Write("huge", ""), 51<<20))
+			settle()
+			r.script(line)
+			assert.Contains(t, r.undo(undo.Choice{}).Names(undo.Leave), name)
+			assert.True(t, r.Exists(name))
+			assert.Empty(t, r.undo(undo.Choice{Paths: []string{r.Path(name)}}).Names(undo.Leave), "its path overrules that")
+		})
+	}
+}
+
+func TestAnOldFileIsUndoneWhereNothingIsLostByIt(t *testing.T) {
+	for _, line := range []string{
+		"mv notes.md moved", "git mv src/main.go .", "ln notes.md linked", "cp -p ~/new.go .", "mv ~/new.go src/main.go", "rm -r src && mv v2 src",
+	} {
+		t.Run(line, func(t *testing.T) {
+			r := committed(t)
+			r.Sh("echo mine > notes.md; echo new > ~/new.go; mkdir v2; echo second > v2/main.go")
+			settle()
+			before := r.contents(r.Gem)
+			r.script(line)
+			r.undo(undo.Choice{})
+			assert.Equal(t, before, r.contents(r.Gem))
+		})
+	}
+}
+
+func TestWhatGitOverlooksIsKeptWhenItsFolderIsNamed(t *testing.T) {
+	for _, setup := range []string{
+		"git update-index --skip-worktree src/main.go", "git update-index --assume-unchanged src/main.go",
+		"git rm -rq --cached src; git -C src init -q; git -C src commit -qm start --allow-empty; git add src; git commit -qm embedded",
+	} {
+		t.Run(setup, func(t *testing.T) {
+			r := committed(t)
+			r.Sh(setup + "; echo mine > src/main.go")
+			r.run("rm -rf src")
+			r.undo(undo.Choice{})
+			assert.Equal(t, "mine\n", r.Read("src/main.go"))
+		})
+	}
+}
+
+func TestSourcesInAFolderNamedLikeBuildOutputAreKept(t *testing.T) {
+	r := committed(t)
+	r.Write("src/target/aim.go", "package target\n")
+	const line = "echo x > src/target/aim.go"
+	require.True(t, r.footprint("shell", line).Acts())
+	r.run(line)
+	r.undo(undo.Choice{})
+	assert.Equal(t, "package target\n", r.Read("src/target/aim.go"))
+}
+
+func TestTheFolderBehindARemovedLinkIsKept(t *testing.T) {
+	r := committed(t)
+	r.Sh("mkdir data; echo rows > data/app.db; ln -s data link")
+	r.run("rm -rf link/ || true")
+	r.undo(undo.Choice{})
+	assert.Equal(t, "rows\n", r.Read("data/app.db"))
+}
+
+func TestACheckpointIsPartialWhereARepositoryIsGone(t *testing.T) {
+	r := committed(t)
+	r.Sh("git init -q lib; git init -q old.db/lib")
+	assert.Equal(t, "the repository in old.db/lib is gone, and what only it held was not kept", r.run("rm -rf old.db").Partial)
+	assert.Equal(t, "the repository in lib is gone, and what only it held was not kept", r.script("rm -rf lib").Partial)
+}
+
+func TestThePreviewNamesAWorktree(t *testing.T) {
+	r := committed(t)
+	r.Git("worktree add -q ../other")
+	r.tree = r.Path("../other")
+	r.script("rm ../other/src/main.go")
+	assert.Contains(t, fmt.Sprint(r.undo(undo.Choice{}).Describe()), "in the worktree "+r.tree)
+}
+
 func TestNothingIsRestoredThroughALink(t *testing.T) {
 	r := committed(t)
 	r.Write("~/outside/keep", "")
@@ -146,9 +226,9 @@ func TestWhatAFilterMadeComesBackOnlyFromLFS(t *testing.T) {
 }
 
 func TestGitsOwnStateComesBackByTheCommandThatIsPrinted(t *testing.T) {
-	const state = "git symbolic-ref -q HEAD || true; git rev-parse HEAD; git branch --list topic; git stash list; git status --short"
+	const state = "git symbolic-ref -q HEAD || true; git rev-parse HEAD; git branch -v --list topic; git stash list; git status --short"
 	for _, line := range []string{
-		"git branch -qD topic", "git stash drop -q", "git reset -q --hard HEAD~1", "git commit -qam more", "git checkout -qf topic", "git checkout -q --detach",
+		"git branch -qD topic", "git branch -f topic", "git stash drop -q", "git reset -q --hard HEAD~1", "git commit -qam more", "git checkout -qf topic", "git checkout -q --detach",
 	} {
 		t.Run(line, func(t *testing.T) {
 			r := committed(t)
@@ -201,6 +281,25 @@ func TestAnotherWorktreeInTheTreeIsNotThisOnes(t *testing.T) {
 	r.Git("worktree add -q trees/fix && git init -q vendor/lib")
 	r.Write("vendor/lib/a", "untracked there\n")
 	assert.Equal(t, []string{"vendor/lib/a"}, r.script("echo x > trees/fix/a; rm trees/fix/src/main.go vendor/lib/a").Files())
+	assert.Zero(t, r.script("git -C trees/fix commit -qam theirs").ID)
+}
+
+func TestACallThatRunsInAnotherWorktreeIsFollowedThere(t *testing.T) {
+	for _, worktree := range []string{"trees/fix", "ignored.db/fix", "../beside"} {
+		t.Run(worktree, func(t *testing.T) {
+			r := committed(t)
+			r.Git("branch topic && git worktree add -q " + worktree)
+			r.Write(worktree+"/notes.md", "mine\n")
+			before := r.contents(r.Path(worktree))
+			theirs := r.Undoer.Store.Begin(t.Context(), checkpoint.Call{Tree: checkpoint.Name(r.Path(worktree)), Agent: "codex", Shard: "s2"}, approval.Footprint{})
+			defer theirs.Drop()
+			record := r.run("cd " + worktree + " && git clean -qf && git rm -q src/main.go && git branch -qD topic")
+			assert.Contains(t, record.Doubt, "a session of codex")
+			assert.Len(t, record.Git, 1)
+			r.undo(undo.Choice{})
+			assert.Equal(t, before, r.contents(r.Path(worktree)))
+		})
+	}
 }
 
 func TestOnlyUnnamedWorkThatIsNowNowhereIsLost(t *testing.T) {
@@ -247,6 +346,31 @@ func TestWhatIsAtStake(t *testing.T) {
 		open := r.begin("s1", "shell", line)
 		stake := open.Stake(t.Context(), r.footprint("shell", line).Losses)
 		assert.Equal(t, want, fmt.Sprint(stake.Summary, " ", stake.Files, " ", stake.Beyond), line)
+		open.Drop()
+	}
+}
+
+func TestACardPromisesNoMoreThanUndoDoes(t *testing.T) {
+	r := committed(t)
+	r.Sh("git worktree add -q trees/fix; git init -q vendor/lib; git init -q old.db/lib")
+	const beyond = "it may reach beyond the files that a checkpoint holds"
+	for line, want := range map[string]checkpoint.Stake{
+		"git clean -fdx":                      {},
+		"git clean -ffd vendor":               {Beyond: "it removes the repository in vendor/lib with its history"},
+		"git clean -fd --force trees":         {Beyond: "it removes the worktree trees/fix"},
+		"rm -rf old.db":                       {Beyond: "it removes the repository in old.db/lib with its history"},
+		"cd trees/fix && git reset --hard":    {Beyond: beyond},
+		"rm -rf src && dropdb shop":           {Beyond: beyond},
+		"rm -rf src; echo x > ~/notes.md":     {Beyond: r.Path("~/notes.md") + " is outside the tree"},
+		"rm -rf src >/dev/null 2>/dev/stderr": {},
+		"git checkout --force":                {},
+		"git reset --hard HEAD":               {},
+		"git reset --hard HEAD~1":             {Commits: true},
+		"git checkout -B topic":               {Commits: true},
+	} {
+		open := r.begin("s1", "shell", line)
+		stake := open.Stake(t.Context(), r.footprint("shell", line).Losses)
+		assert.Equal(t, want, checkpoint.Stake{Beyond: stake.Beyond, Commits: stake.Commits}, line)
 		open.Drop()
 	}
 }

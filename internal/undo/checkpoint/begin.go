@@ -42,11 +42,11 @@ func (s *Store) gather(l *looker, call Call, footprint approval.Footprint) *Open
 	missed := slices.ContainsFunc(named, func(path string) bool { return l.at(path).Missed != "" })
 	states := map[string]State{}
 	if footprint.Anywhere || missed {
-		o.survey(l, states)
+		o.survey(l, footprint.Worktrees, states)
 	}
 	wanted := slices.Collect(maps.Keys(states))
 	for _, folder := range folders {
-		wanted = append(wanted, o.walk(l, folder)...)
+		wanted = append(wanted, o.walk(l, folder, states)...)
 	}
 	l.keepAll(wanted)
 	for _, path := range slices.Concat(named, wanted) {
@@ -81,7 +81,7 @@ func (o *Open) name(l *looker, footprint approval.Footprint) (named, folders []s
 }
 
 // walk returns what is in a named folder and git would not give back as it is.
-func (o *Open) walk(l *looker, folder string) []string {
+func (o *Open) walk(l *looker, folder string, states map[string]State) []string {
 	var found []string
 	var err error
 	if l.at(folder).Kind == Folder {
@@ -92,11 +92,52 @@ func (o *Open) walk(l *looker, folder string) []string {
 	} else {
 		o.Walked = append(o.Walked, Name(folder))
 	}
+	for _, path := range found {
+		if l.at(path).Kind == Folder && path != string(o.Tree) && l.at(filepath.Join(path, ".git")).Kind == Folder {
+			o.Nested = append(o.Nested, Name(path))
+		}
+	}
+	o.noteOverlooked(l, folder, found, states)
 	return slices.DeleteFunc(found, func(path string) bool {
 		v, repo := l.at(path), o.repoOf(path)
 		usual := v.Kind == Link || v.Kind == File && (v.Mode == 0o644 || v.Mode == 0o755)
-		return usual && o.gitHolds(path) && (repo.Tree == o.Tree || !disk.Within(folder, string(repo.CommonDir)))
+		return usual && states[path] == "" && o.gitHolds(path) && (repo.Tree == o.Tree || !disk.Within(folder, string(repo.CommonDir)))
 	})
+}
+
+// noteOverlooked finds the files of which git's silence says nothing: those marked skip-worktree or assume-unchanged,
+// and those of a repository that was added as a submodule with no entry in .gitmodules.
+func (o *Open) noteOverlooked(l *looker, folder string, found []string, states map[string]State) {
+	watched := map[*Repo]map[string]bool{}
+	for _, path := range found {
+		if !l.at(path).HasContents() || states[path] != "" || !o.gitHolds(path) {
+			continue
+		}
+		repo := o.repoOf(path)
+		if _, asked := watched[repo]; !asked {
+			watched[repo] = o.watched(l.ctx, repo, folder)
+		}
+		if watched[repo] != nil && !watched[repo][path] {
+			states[path] = Overlooked
+		}
+	}
+}
+
+// watched returns nil if git does not say.
+func (o *Open) watched(ctx context.Context, repo *Repo, folder string) map[string]bool {
+	if disk.Within(folder, string(repo.Tree)) {
+		folder = string(repo.Tree)
+	}
+	var files map[string]bool
+	view, err := o.store.view(repo)
+	if err == nil {
+		files, err = view.Watched(ctx, folder)
+	}
+	if err != nil {
+		o.failure = cmp.Or(o.failure, err)
+		return nil
+	}
+	return files
 }
 
 // gitHolds reports whether a file that git did not list as changed is one that it tracks.

@@ -69,11 +69,12 @@ func (v *Version) describe(data []byte, size int64) {
 	v.Digest, v.Size = digestOf(data), int64(len(data))
 }
 
-// committed returns how some paths stood that were as their commit had them. It leaves out those that git did not look at.
-func (o *Open) committed(l *looker, r *Repo, view *gitview.View, paths []string) (map[string]Version, error) {
+// committed returns how some paths stood that were as their commit had them, and what the index knew of them.
+// It leaves out those that git did not look at.
+func (o *Open) committed(l *looker, r *Repo, view *gitview.View, paths []string) (map[string]Version, map[string]gitview.Indexed, error) {
 	entries, err := view.Committed(l.ctx, r.Commit, paths)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	var tracked, objects []string
 	versions := map[string]Version{}
@@ -103,7 +104,7 @@ func (o *Open) committed(l *looker, r *Repo, view *gitview.View, paths []string)
 	for _, path := range tracked {
 		objects = append(objects, entries[path].Object)
 	}
-	return versions, view.Blobs(l.ctx, objects, func(at int, data []byte) {
+	return versions, indexed, view.Blobs(l.ctx, objects, func(at int, data []byte) {
 		path := tracked[at]
 		v, size := versions[path], indexed[path].Size
 		if indexed[path].Object != objects[at] {

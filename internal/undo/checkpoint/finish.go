@@ -9,10 +9,12 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"bezel/approval/disk"
 	"bezel/approval/paths"
+	"bezel/internal/undo/gitview"
 )
 
 // Ending says how a call is known to be over.
@@ -46,9 +48,14 @@ func (o *Open) Finish(ctx context.Context, ending Ending) (Record, error) {
 		c.suspects[path], c.before[path] = true, entry.Version
 	}
 	c.walkAgain()
-	whole := o.Partial == ""
+	gone := c.reposGone()
+	for _, dir := range gone {
+		c.gaps = append(c.gaps, "the repository in "+o.Show(dir)+" is gone, and what only it held was not kept")
+	}
+	whole := o.Partial == "" && len(gone) == 0
 	for _, repo := range o.Repos {
-		if err := c.compareRepo(repo); err != nil && !o.Exact {
+		err := c.compareRepo(repo)
+		if err != nil && !o.Exact && !slices.Contains(gone, repo.Tree) {
 			c.gaps, whole = append(c.gaps, "what it did in "+o.Show(repo.Tree)+" is not known: "+why(err)), false
 		}
 	}
@@ -66,6 +73,20 @@ func (o *Open) Finish(ctx context.Context, ending Ending) (Record, error) {
 	}
 	o.Drop()
 	return o.Record, nil
+}
+
+// reposGone returns the repositories whose .git has been removed or moved.
+func (c *comparison) reposGone() []Name {
+	if c.Exact {
+		return nil
+	}
+	dirs := slices.Clone(c.Nested)
+	if own := c.ownRepo(); own != nil && own.GitDir == own.CommonDir { // a worktree's history is elsewhere
+		dirs = append(dirs, c.Tree)
+	}
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(dirs))), func(dir Name) bool {
+		return c.now.at(filepath.Join(string(dir), ".git")).Kind != Absent
+	})
 }
 
 // walkAgain finds what is new in the named folders, of which git may say nothing.
@@ -119,9 +140,9 @@ func (c *comparison) compareRepo(r *Repo) error {
 	if len(unknown) == 0 {
 		return nil
 	}
-	versions, err := c.committed(c.now, r, now.view, unknown)
+	versions, indexed, err := c.committed(c.now, r, now.view, unknown)
 	for path, v := range versions {
-		c.before[path] = c.complete(path, v)
+		c.before[path] = c.complete(path, v, indexed[path])
 	}
 	return err
 }
@@ -148,13 +169,13 @@ func (c *comparison) untouched(path string) bool {
 }
 
 // complete adds to a version from a commit what the disk can tell: git has no empty folders, and of a mode only one bit.
-func (c *comparison) complete(path string, v Version) Version {
+func (c *comparison) complete(path string, v Version, indexed gitview.Indexed) Version {
 	now := c.now.at(path)
 	switch {
 	case now.Kind == Folder && (v.Kind == Folder || v.Kind == Absent && bornAt(path).Before(c.since)):
 		return now
 	case now.Kind != File || v.Kind != File:
-	case c.untouched(path):
+	case c.untouched(path) && !replaced(path, indexed):
 		return now
 	case c.movedHere(now):
 	case now.Mode&0o100 == v.Mode&0o100:
@@ -163,6 +184,12 @@ func (c *comparison) complete(path string, v Version) Version {
 		v.Mode = now.Mode&^0o111 | v.Mode&(now.Mode&0o444>>2)
 	}
 	return v
+}
+
+// replaced reports whether a file is another than git last saw. One that moves with its folder keeps its times.
+func replaced(path string, indexed gitview.Indexed) bool {
+	info, err := os.Lstat(path)
+	return err == nil && indexed.Inode != 0 && indexed.Inode != uint32(info.Sys().(*syscall.Stat_t).Ino)
 }
 
 // movedHere reports whether a file stood elsewhere before the call, so that its mode says nothing of the one that it replaced.
@@ -209,6 +236,7 @@ func (c *comparison) changes() (list []Change) {
 		}
 	}
 	c.markLost(list)
+	c.markSole(list)
 	return list
 }
 

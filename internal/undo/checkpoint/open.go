@@ -19,12 +19,14 @@ type Open struct {
 	Repos   []*Repo `json:"repos,omitempty"`
 	Named   []Name  `json:"named,omitempty"`
 	Walked  []Name  `json:"walked,omitempty"` // paths at and below which all is known, but for build output
+	Nested  []Name  `json:"nested,omitempty"` // repositories that lie in the tree, or in a named folder
 
-	store   *Store
-	file    string    // empty if it could not be written
-	since   time.Time // by the disk's own clock
-	entries map[string]Entry
-	failure error // why it lacks more than single files
+	store     *Store
+	file      string    // empty if it could not be written
+	since     time.Time // by the disk's own clock
+	entries   map[string]Entry
+	worktrees []string // other shards', which lie in the tree
+	failure   error    // why it lacks more than single files
 }
 
 // Entry is what stood at a path before the call.
@@ -38,8 +40,9 @@ type Entry struct {
 type State string
 
 const (
-	Modified  State = "modified"
-	Untracked State = "untracked"
+	Modified   State = "modified"
+	Untracked  State = "untracked"
+	Overlooked State = "overlooked" // git neither ignores it nor would report a change to it
 )
 
 func (o *Open) save() {

@@ -41,6 +41,11 @@ func (o *Open) attribute(ending Ending) {
 	}
 }
 
+// surveys reports whether a tree is the call's own, or another in which it runs.
+func (o *Open) surveys(tree Name) bool {
+	return tree == o.Tree || slices.ContainsFunc(o.Repos, func(r *Repo) bool { return r.Tree == tree })
+}
+
 func (o *Open) changeAt(path Name) int {
 	at, found := slices.BinarySearchFunc(o.Changes, path, func(c Change, path Name) int { return cmp.Compare(c.Path, path) })
 	if !found {
@@ -66,7 +71,7 @@ func (o *Open) finishedMeanwhile() (list []Record) {
 		if err == nil && r.Time.Before(o.Began) {
 			break
 		}
-		if err == nil && r.Tree == o.Tree {
+		if err == nil && o.surveys(r.Tree) {
 			list = append(list, r)
 		}
 	}
@@ -77,7 +82,7 @@ func (o *Open) stillOpen() (list []Call) {
 	o.store.mu.Lock()
 	defer o.store.mu.Unlock()
 	for other := range o.store.open {
-		if other != o && other.Tree == o.Tree {
+		if other != o && o.surveys(other.Tree) {
 			list = append(list, other.Call)
 		}
 	}

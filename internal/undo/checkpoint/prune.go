@@ -63,17 +63,17 @@ func (s *Store) Prune() error {
 	}
 	defer release()
 	settings, broken := s.gems.Settings()
-	if broken != nil { // the user's limits may be far higher than those that stand in
-		return nil // it is among the policy's faults
+	limit, age := capacity(settings), time.Duration(settings.CheckpointDays)*24*time.Hour
+	if broken != nil { // the user's limits may be far higher than those that stand in, so only what no record needs goes
+		limit, age = math.MaxInt64, math.MaxInt64
 	}
-	limit := capacity(settings)
 	inUseSince, current := s.inUse()
 	p := pruning{copies: s.files("copies"), needed: map[string]bool{}, room: math.MaxInt64}
 	for _, digests := range s.neededByOpen() {
 		p.claim(0, digests)
 	}
 	p.room -= math.MaxInt64 - limit
-	if err := s.pruneRecords(&p, time.Duration(settings.CheckpointDays)*24*time.Hour); err != nil {
+	if err := s.pruneRecords(&p, age); err != nil {
 		return err
 	}
 	for _, digest := range current {

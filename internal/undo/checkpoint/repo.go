@@ -75,13 +75,19 @@ func (s *Store) glance(ctx context.Context, r *Repo) (g glance, err error) {
 	return g, err
 }
 
-// survey notes the tree's repositories, and the state of each path in them that differs from its commit.
-func (o *Open) survey(l *looker, states map[string]State) {
+// survey notes the tree's repositories and some other worktrees, and the state of each path in them that differs from its commit.
+func (o *Open) survey(l *looker, worktrees []string, states map[string]State) {
 	root, isRepo := gitrepo.At(disk.OS{}, string(o.Tree))
 	if !isRepo || o.Tree == "" {
 		return
 	}
-	for next := []gitrepo.Repo{root}; len(next) > 0; next = next[1:] {
+	next := []gitrepo.Repo{root}
+	for _, dir := range slices.Sorted(slices.Values(worktrees)) {
+		if worktree, ok := gitrepo.At(disk.OS{}, dir); ok {
+			next = append(next, worktree)
+		}
+	}
+	for ; len(next) > 0; next = next[1:] {
 		r := &Repo{Tree: Name(next[0].Tree), GitDir: Name(next[0].GitDir), CommonDir: Name(next[0].CommonDir)}
 		g, err := o.store.glance(l.ctx, r)
 		if err != nil {
@@ -89,7 +95,10 @@ func (o *Open) survey(l *looker, states map[string]State) {
 			o.passOver(next[0].Tree)
 			continue
 		}
-		r.Commit, r.Branch, r.refs = g.Commit, g.Branch, g.refs
+		r.Commit, r.Branch = g.Commit, g.Branch
+		if !slices.Contains(worktrees, next[0].Tree) { // its branches and stashes are the tree's, and are told of once
+			r.refs = g.refs
+		}
 		r.index, _ = g.view.Index() // a new repository has none
 		o.Repos = append(o.Repos, r)
 		o.passOver(g.Ignored...)
@@ -105,8 +114,9 @@ func (o *Open) survey(l *looker, states map[string]State) {
 			// Another worktree is another shard's.
 			if nested, ok := gitrepo.At(disk.OS{}, dir); !ok || nested.Linked() {
 				o.passOver(dir)
+				o.worktrees = append(o.worktrees, dir)
 			} else if !slices.Contains(next, nested) {
-				next = append(next, nested)
+				next, o.Nested = append(next, nested), append(o.Nested, Name(dir))
 			}
 		}
 	}
@@ -142,8 +152,13 @@ func (o *Open) advise(r *Repo, now glance) {
 	}
 	add := func(what, command string) { o.Git = append(o.Git, Advice{what, git + command}) }
 	for _, name := range slices.Sorted(maps.Keys(r.refs.Branches)) {
-		if now.refs.Branches != nil && now.refs.Branches[name] == "" {
-			add("it dropped the branch "+name, "branch "+shell.Quote(name)+" "+r.refs.Branches[name])
+		switch before, after := r.refs.Branches[name], now.refs.Branches[name]; {
+		case now.refs.Branches == nil || after == before:
+		case after == "":
+			add("it dropped the branch "+name, "branch "+shell.Quote(name)+" "+before)
+		case name == r.Branch && now.Branch == r.Branch: // HEAD has moved with it
+		case !r.othersBranch(name):
+			add("it moved the branch "+name, "update-ref "+shell.Quote("refs/heads/"+name)+" "+before)
 		}
 	}
 	for _, commit := range slices.Sorted(maps.Keys(r.refs.Stashes)) {
@@ -162,4 +177,17 @@ func (o *Open) advise(r *Repo, now glance) {
 	case now.Commit != r.Commit:
 		add("it moved HEAD", "reset "+r.Commit)
 	}
+}
+
+// othersBranch reports whether another worktree has a branch checked out, so that what moves it is done there.
+func (r *Repo) othersBranch(name string) bool {
+	common := string(r.CommonDir)
+	dirs := []string{common}
+	linked, _ := os.ReadDir(filepath.Join(common, "worktrees")) // without it there are none
+	for _, entry := range linked {
+		dirs = append(dirs, filepath.Join(common, "worktrees", entry.Name()))
+	}
+	return slices.ContainsFunc(dirs, func(dir string) bool {
+		return dir != string(r.GitDir) && gitrepo.Repo{GitDir: dir, CommonDir: common}.Branch(disk.OS{}) == name
+	})
 }

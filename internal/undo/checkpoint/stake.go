@@ -37,11 +37,11 @@ func (o *Open) Stake(ctx context.Context, losses []approval.Loss) (stake Stake) 
 	t := tally{Open: o, discarded: map[string]gitview.Lines{}, untracked: map[string]bool{}, ignored: map[string]bool{}}
 	for _, loss := range losses {
 		_, named := o.entries[loss.Path]
+		stake.Commits = stake.Commits || loss.Takes&shell.Commits != 0
 		switch {
 		case loss.Takes == 0:
 			t.cannot("it may reach beyond the files that a checkpoint holds")
 		case loss.Takes == shell.Commits:
-			stake.Commits = true
 		case !disk.Within(string(o.Tree), loss.Path) && !named:
 			t.cannot(loss.Path + " is outside the tree")
 		default:
@@ -58,11 +58,7 @@ func (o *Open) Stake(ctx context.Context, losses []approval.Loss) (stake Stake) 
 func (t *tally) cannot(why string) { t.beyond = cmp.Or(t.beyond, why) }
 
 func (t *tally) add(ctx context.Context, loss approval.Loss) {
-	for _, repo := range t.Repos {
-		if loss.Takes == shell.Everything && disk.Within(loss.Path, string(repo.CommonDir)) {
-			t.cannot("it removes the repository in " + t.Show(repo.Tree) + " with its history")
-		}
-	}
+	t.checkRepos(loss)
 	if !t.store.covers(loss.Path) {
 		t.cannot("a repository's own files are not kept")
 	}
@@ -79,6 +75,7 @@ func (t *tally) add(ctx context.Context, loss approval.Loss) {
 		case !entry.HasContents():
 			continue
 		case entry.State == Untracked && (loss.Takes&shell.UntrackedFolders != 0 || loss.Takes&shell.Untracked != 0 && filepath.Dir(path) == loss.Path),
+			entry.State == Overlooked && loss.Takes == shell.Everything,
 			entry.State == "" && t.repoOf(path) == nil:
 			t.untracked[path] = true
 		case entry.State == "" && loss.Takes&shell.Ignored != 0 && !t.gitHolds(path):
@@ -88,6 +85,27 @@ func (t *tally) add(ctx context.Context, loss approval.Loss) {
 		}
 		if entry.Missed != "" {
 			t.cannot(fmt.Sprintf("it has no copy of %s (%s)", t.Show(entry.Path), entry.Missed))
+		}
+	}
+}
+
+// checkRepos finds the repositories and worktrees that a loss takes whole.
+func (t *tally) checkRepos(loss approval.Loss) {
+	removes := func(dir Name) { t.cannot("it removes the repository in " + t.Show(dir) + " with its history") }
+	for _, repo := range t.Repos {
+		if loss.Takes == shell.Everything && disk.Within(loss.Path, string(repo.CommonDir)) {
+			removes(repo.Tree)
+		}
+	}
+	cleans := loss.Takes&shell.Repositories != 0
+	for _, dir := range t.Nested {
+		if (cleans || loss.Takes == shell.Everything) && disk.Within(loss.Path, string(dir)) {
+			removes(dir)
+		}
+	}
+	for _, dir := range t.worktrees {
+		if cleans && disk.Within(loss.Path, dir) {
+			t.cannot("it removes the worktree " + t.Show(Name(dir)))
 		}
 	}
 }

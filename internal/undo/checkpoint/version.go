@@ -71,6 +71,7 @@ type Change struct {
 	Before Version `json:"before,omitzero"`
 	After  Version `json:"after,omitzero"`
 	Lost   bool    `json:"lost,omitempty"` // uncommitted work that the call removed or reverted, and did not name
+	Sole   bool    `json:"sole,omitempty"` // the file was there before, or moved there, and the checkpoint holds it under no other name
 }
 
 // Record is a finished checkpoint.

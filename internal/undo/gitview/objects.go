@@ -80,7 +80,8 @@ func (v *View) Between(ctx context.Context, a, b string) (paths []string, err er
 type Indexed struct {
 	Object  string
 	Size    int64 // after any conversion; 0 if it is not known
-	Skipped bool  // git does not look at it, as in a sparse checkout
+	Inode   uint32
+	Skipped bool // git does not look at it, as in a sparse checkout
 }
 
 // Index opens the index as it is now. Git replaces that file and never changes it, so it stays as it is while open.
@@ -90,15 +91,30 @@ func (v *View) Index() (*os.File, error) {
 
 // Indexed returns what such an index says of some paths, and perhaps of others.
 func (v *View) Indexed(ctx context.Context, index *os.File, paths []string) (map[string]Indexed, error) {
-	command := v.command(ctx, append([]string{"ls-files", "-t", "--stage", "--debug", "-z"}, v.limitedTo(paths)...)...)
+	command := v.command(ctx, append([]string{"ls-files", "-v", "--stage", "--debug", "-z"}, v.limitedTo(paths)...)...)
 	command.Env, command.ExtraFiles = append(command.Env, "GIT_INDEX_FILE=/dev/fd/3"), []*os.File{index}
 	output, err := command.Output()
 	entries := map[string]Indexed{}
-	for _, match := range regexp.MustCompile(`(?s)(\S) \d+ (\w+) \d\t([^\x00]+)\x00.*?size: (\d+).*?\n`).FindAllStringSubmatch(string(output), -1) {
-		size, _ := strconv.ParseInt(match[4], 10, 64) // it is digits
-		entries[filepath.Join(v.Tree, match[3])] = Indexed{match[2], size, match[1] == "S"}
+	for _, match := range regexp.MustCompile(`(?s)(\S) \d+ (\w+) \d\t([^\x00]+)\x00.*?ino: (\d+).*?size: (\d+).*?\n`).FindAllStringSubmatch(string(output), -1) {
+		inode, _ := strconv.ParseUint(match[4], 10, 32) // both are digits
+		size, _ := strconv.ParseInt(match[5], 10, 64)
+		entries[filepath.Join(v.Tree, match[3])] = Indexed{match[2], size, uint32(inode), !watched(match[1])}
 	}
 	return entries, err
+}
+
+// watched reads a tag of "ls-files -v". The others stand for skip-worktree and assume-unchanged.
+func watched(tag string) bool { return tag == "H" || tag == "M" }
+
+// Watched returns the files in a folder whose changes git would report.
+func (v *View) Watched(ctx context.Context, folder string) (map[string]bool, error) {
+	lines, err := records(ctx, v.command(ctx, "ls-files", "-v", "-z", "--", folder))
+	files := map[string]bool{}
+	for _, line := range lines {
+		tag, name, _ := strings.Cut(line, " ")
+		files[filepath.Join(v.Tree, name)] = watched(tag)
+	}
+	return files, err
 }
 
 // Blobs passes the contents of some objects to a function, in their order. It passes over those that git does not have.
