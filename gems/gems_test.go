@@ -3,6 +3,7 @@ package gems_test
 import (
 	"os"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -220,4 +221,20 @@ func TestRecordsOfANewerFormatAreLeftAlone(t *testing.T) {
 	data, err := os.ReadFile(file)
 	require.NoError(t, err)
 	assert.JSONEq(t, `{"version": 2}`, string(data))
+}
+
+func TestAnEditorsSaveDuringAChangeIsKept(t *testing.T) {
+	h := scratch.New(t)
+	h.Write(h.Store.RulesFile, `{"permissionRules": []}`)
+	save := sync.OnceFunc(func() {
+		h.Write(h.Store.RulesFile, `{"permissionRules": [{"action": "deny", "tool": "shell", "match": "theirs"}]}`)
+	})
+	require.NoError(t, h.Store.EditRules(func(list []rules.Rule) ([]rules.Rule, error) {
+		save()
+		return append(list, rules.Rule{Action: rules.Ask, Tool: "shell", Match: "ours"}), nil
+	}))
+	list, err := h.Store.Rules()
+	require.NoError(t, err)
+	require.Len(t, list, 2)
+	assert.Equal(t, []string{"theirs", "ours"}, []string{list[0].Match, list[1].Match})
 }

@@ -44,6 +44,16 @@ func (f source[T]) overwrite(s *Store, change func(data []byte) ([]byte, error))
 		return fmt.Errorf("cannot write %s, which is left as it was: %w", f.path, err)
 	}
 	defer unlock()
+	for range 3 { // an editor may save meanwhile
+		err = f.replace(s, change, mode)
+		if !errors.Is(err, textfile.ErrChanged) {
+			break
+		}
+	}
+	return err
+}
+
+func (f source[T]) replace(s *Store, change func(data []byte) ([]byte, error), mode fs.FileMode) error {
 	data, err := textfile.Read(f.path)
 	if err != nil {
 		return err
@@ -55,7 +65,7 @@ func (f source[T]) overwrite(s *Store, change func(data []byte) ([]byte, error))
 	if bytes.Equal(changed, data) {
 		return nil
 	}
-	if err := textfile.Write(f.path, changed, mode); err != nil {
+	if err := textfile.Replace(f.path, data, changed, mode); err != nil {
 		return err
 	}
 	if written := f.read(s, reading{}); written.unsaved {

@@ -1,6 +1,8 @@
 package textfile
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -15,6 +17,24 @@ import (
 
 // Write replaces a file in one step. A symbolic link stays one, and a file that exists keeps its mode.
 func Write(path string, data []byte, mode fs.FileMode) error {
+	return write(path, data, mode, func() error { return nil })
+}
+
+// ErrChanged says that somebody else has saved the file.
+var ErrChanged = errors.New("it has been changed meanwhile")
+
+// Replace is Write for a file that must still hold what was read. An editor takes no lock, so it looks after all that is slow.
+func Replace(path string, read, data []byte, mode fs.FileMode) error {
+	return write(path, data, mode, func() error {
+		now, err := Read(path)
+		if err == nil && !bytes.Equal(now, read) {
+			return ErrChanged
+		}
+		return err
+	})
+}
+
+func write(path string, data []byte, mode fs.FileMode, lastLook func() error) error {
 	target := disk.Real(disk.OS{}, path)
 	dir := filepath.Dir(target)
 	err := os.MkdirAll(dir, mode|mode&0o444>>2)
@@ -22,12 +42,31 @@ func Write(path string, data []byte, mode fs.FileMode) error {
 		Sweep(dir, filepath.Base(target))
 		unlock, _ := lockFolder(dir, syscall.LOCK_SH) // without it a sweep could fail this write, and no worse
 		defer unlock()
-		err = renameio.WriteFile(target, data, mode, renameio.WithTempDir(dir))
+		err = swap(target, data, mode, lastLook)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write %s, which is left as it was: %w", path, err)
 	}
 	return nil
+}
+
+func swap(target string, data []byte, mode fs.FileMode, lastLook func() error) error {
+	file, err := renameio.NewPendingFile(target, renameio.WithPermissions(mode), renameio.WithExistingPermissions(), renameio.WithTempDir(filepath.Dir(target)))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Cleanup() }() // or else Sweep does
+	_, err = file.Write(data)
+	if err == nil {
+		err = errors.Join(file.Sync(), file.Close())
+	}
+	if err == nil {
+		err = lastLook()
+	}
+	if err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), target)
 }
 
 // Sweep removes the temporary files that killed writers left in a folder, for the files that a pattern matches.
