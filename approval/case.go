@@ -16,13 +16,15 @@ type Case struct {
 	Unasked   []rules.Rule // what it would run in the project without asking, even though it raised it
 	Suggested []rules.Rule // what it would save for "always"
 
-	GitFiles []string // git's settings files that its environment names
+	Confinement Confinement
+	GitFiles    []string // git's settings files that its environment names
 }
 
 // Judgement is all that a policy says about a case.
 type Judgement struct {
 	Verdict
-	Gate bool // the agent would not have asked, so Bezel may stop the call but never allows it
+	Gate   bool // the agent would not have asked, so Bezel may stop the call but never allows it
+	Summon bool // its agent is to be told to ask, so that the command can be confined
 
 	// Only for a call that asks.
 	Offer      Offer
@@ -32,21 +34,26 @@ type Judgement struct {
 // Decide judges a case, from one reading of its call.
 func (p Policy) Decide(c Case) Judgement {
 	p.Place.GitFiles = c.GitFiles
-	p = p.forOneCall()
+	p = p.forOneCall().confining(c.Confinement)
 	p.Own = c.Own
-	j := Judgement{Gate: !c.Raised || p.Unasked(c.Call, c.Unasked)}
+	listed := p.Unasked(c.Call, c.Unasked)
+	if listed { // the user has allowed it there
+		p.confinement.Unasked = OutOfReach
+	}
+	j := Judgement{Gate: !c.Raised || listed}
 	if j.Gate {
 		j.Verdict = p.Gate(c.Call)
 	} else {
 		j.Verdict = p.Judge(c.Call)
 	}
+	j.Summon = j.Gate && j.Decision == Pass && j.Source == "" && p.reaches(c.Call) == ByAsking
 	if j.Decision == Ask {
 		j.Offer = p.Offer(c.Call)
 		if p.asksRegardless(c.Call) && (!j.Gate || p.WatchEveryCall) {
 			j.Offer.Always = nil
 		}
-		// A rule in the agent gets past the mode, and past nothing else.
-		j.AgentSaves = !j.Gate && !p.WatchEveryCall && j.Source == ByMode && p.Sound(c.Call, c.Suggested)
+		// A rule in the agent gets past the mode, and past nothing else but the sandbox.
+		j.AgentSaves = !j.Gate && !p.WatchEveryCall && j.Source == ByMode && !p.Sandboxed() && p.Sound(c.Call, c.Suggested)
 	}
 	return j
 }

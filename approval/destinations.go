@@ -23,7 +23,7 @@ func (l *line) contact(c *shell.Command, p *part, host string) Verdict {
 	switch {
 	case l.onEgressList(host):
 	case shell.Loopback(host) && (l.Mode == FullAuto || reading && !c.Fetches):
-	case reading && c.Fetches && !private(host):
+	case reading && c.Fetches && !Private(host):
 	default:
 		l.noteUse(ruled.allows...)
 		t := trip{guardrail: GuardHost, reason: quote(p.name) + " contacts " + quote(host), grant: Grant{contacting, host}}
@@ -59,4 +59,35 @@ func (l *line) comment(c *shell.Command, p *part) Verdict {
 		t.lifted, p.approved, p.why = true, true, "commenting in "+repository+", by "+ruled.allows[0].String()
 	}
 	return Verdict{}
+}
+
+// Reaching decides a connection that a confined command opens to a host, or to an address that its name resolves to.
+func (p Policy) Reaching(host string) Judgement {
+	j := &judge{Policy: p}
+	ruled, grant := j.destinationRuling(rules.Host, host), Grant{contacting, host}
+	var verdict Verdict
+	switch {
+	case ruled.stop != nil:
+		verdict = j.byRule(*ruled.stop, host)
+	case p.Fault != "":
+		verdict = Verdict{Decision: Ask, Source: ByFault, Reason: p.Fault}
+	case j.onEgressList(host):
+		verdict = Verdict{Decision: Allow, Source: ByMode, Reason: quote(host) + " is on the egress list"}
+	case len(ruled.allows) > 0:
+		verdict = j.byRule(ruled.allows[0], host)
+	case p.granted(grant):
+		verdict = Verdict{Decision: Allow, Source: ByGrant, Reason: "you allowed " + grant.String() + " for this run"}
+	default:
+		verdict = Verdict{Decision: Ask, Source: ByGuardrail, Guardrail: GuardHost, Reason: quote(host) + " is not on the egress list"}
+	}
+	verdict.Used, verdict.Risk = j.used, Routine
+	if Private(host) {
+		verdict.Risk = Sensitive
+	}
+	rule := []rules.Rule{{Tool: rules.Host, Match: host}}
+	offer := Offer{AlwaysDeny: withAction(rules.Deny, rule)}
+	if verdict.Source == ByGuardrail {
+		offer.Always, offer.Grants, offer.ForRun = withAction(rules.Allow, rule), []Grant{grant}, []string{grant.String()}
+	}
+	return Judgement{Verdict: verdict, Offer: offer}
 }

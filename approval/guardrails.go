@@ -16,6 +16,8 @@ type trip struct {
 	lifted    bool  // by a rule
 	grant     Grant // what would lift it for the run, if anything would
 
+	confinable bool // the sandbox takes away its harm
+
 	destination rules.Rule // what would lift it for good, whichever command goes there
 }
 
@@ -32,7 +34,7 @@ func (j *judge) pathTrips(who string, effect shell.Effect, file ruling, command 
 	name := quote(j.place.Show(target.Written))
 	if target.Err != nil {
 		reason := who + " names " + name + ", which cannot be resolved: " + target.Err.Error()
-		return []trip{{guardrail: GuardOpaque, reason: reason, lifted: command.exact}}
+		return []trip{{guardrail: GuardOpaque, reason: reason, lifted: command.exact, confinable: true}}
 	}
 	if effect.Unshown {
 		return nil
@@ -69,6 +71,7 @@ func (j *judge) pathTrips(who string, effect shell.Effect, file ruling, command 
 	}
 	if (changes || j.call.Kind == Shell) && outside {
 		t := trip{guardrail: GuardOutside, reason: does + ", outside the gem's tree", lifted: command.any || len(file.allows) > 0, grant: grant}
+		t.confinable = !changes || j.writable(target.Real)
 		trips = append(trips, j.outside(t, effect, command)...)
 	}
 	return trips
@@ -133,6 +136,8 @@ func effectTrip(who string, effect shell.Effect, allows ruling, command lifts) t
 		t.guardrail = GuardCredential
 	case shell.Controls:
 		t.guardrail = GuardControl
+	default:
+		t.confinable = true
 	}
 	return t
 }

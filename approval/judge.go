@@ -15,7 +15,10 @@ type judge struct {
 	place *paths.Place
 	call  Call
 	scope scope
+	venue venue
 
+	needs     needs
+	implied   []string // the repositories that its writes on GitHub go to, where only git's settings name them
 	parts     []Verdict
 	tooLarge  string
 	found     Findings
@@ -39,9 +42,8 @@ const (
 	atGuardedGate              // and the guardrails that guard every call
 )
 
-func (p Policy) weigh(call Call, scope scope) *judge {
-	p = p.forOneCall()
-	j := &judge{Policy: p, place: &p.study.place, call: call, scope: scope}
+func (p Policy) weighAt(venue venue, call Call, scope scope) *judge {
+	j := &judge{Policy: p, place: &p.study.place, call: call, scope: scope, venue: venue}
 	if p.Mode == Plan && (call.Kind == Write || call.Kind == Shell || call.Acts != "") {
 		j.add(Verdict{Decision: Deny, Source: ByMode, Reason: "the mode is plan, which denies writes and shell commands"})
 	}
@@ -96,6 +98,10 @@ func (j *judge) verdict() Verdict {
 	verdict.Found, verdict.Footprint, verdict.Used = j.found.sorted(), j.footprint, j.used
 	verdict.Guarded, verdict.LosesWork = j.guarded(), j.found.Trips(GuardLosesWork)
 	verdict.Risk, verdict.worst = j.worst.guardrail.risk(), j.worst.reason
+	verdict.Confined = j.venue == confined && verdict.Decision == Allow
+	if implied := distinct(j.implied); len(implied) == 1 {
+		verdict.Repository = implied[0]
+	}
 	return verdict
 }
 
@@ -135,7 +141,7 @@ func (j *judge) judgePart(p part) Verdict {
 	for _, t := range p.trips {
 		j.found.Guardrails = append(j.found.Guardrails, t.guardrail)
 		j.noteWorst(t)
-		if t.lifted || j.Mode == All || j.granted(t.grant) {
+		if t.lifted || j.Mode == All || j.granted(t.grant) || t.confinable && j.venue == confined {
 			continue
 		}
 		withdrawn := Verdict{Decision: Ask, Source: ByGuardrail, Guardrail: t.guardrail, Part: p.name, Reason: t.reason}

@@ -61,7 +61,7 @@ func (j *judge) line() {
 	})
 	if across.stop != nil || !decided {
 		p := part{name: j.call.Text, ruling: across, why: "a line that runs no program"}
-		p.approved = j.Mode == FullAuto || l.readOnlyShell()
+		p.approved = j.Mode == FullAuto && j.venue != leaving || l.readOnlyShell()
 		j.add(j.judgePart(p))
 	}
 	if strings.TrimSpace(j.call.Text) == "" {
@@ -108,6 +108,9 @@ func (l *line) command(c *shell.Command) bool {
 			add(l.contact(c, &p, effect.Text))
 		case !effect.Kind.OnPath():
 			p.trips = append(p.trips, effectTrip(quote(p.name), effect, p.ruling, lift))
+			if effect.Implied != "" {
+				l.implied = append(l.implied, effect.Implied)
+			}
 		case effect.Redirect && effect.Kind.Changes():
 			add(l.file("", effect, wholeLine))
 		default:
@@ -134,6 +137,7 @@ func (l *line) command(c *shell.Command) bool {
 	}
 	l.byMode(c, &p)
 	add(l.comment(c, &p))
+	l.noteVenue(c, &p)
 	neutral := (c.Class == shell.Structure || c.Class == shell.Cd) && p.ruling.stop == nil && len(p.ruling.allows) == 0
 	p.approved = p.approved || neutral
 	verdict := l.judgePart(p)
@@ -154,10 +158,12 @@ func (l *line) byMode(c *shell.Command, p *part) {
 	p.why, p.grant = quote(p.name), Grant{running, cmp.Or(outermostActing(c).Stem, outermost(c).Source, l.text)}
 	switch {
 	case l.Mode != InGem && l.Mode != FullAuto:
-	case l.script.Plain && c.Via == nil && l.answersWorker(c):
+	case l.answersAsLead(c):
 		p.approved, p.why, p.trips = true, "a lead's answer to its worker", nil
-	case l.script.Plain && l.Worker && len(c.Words) > 0 && slices.Contains(Reports(), c.Words[0].Text):
+	case l.reportsAsWorker(c):
 		p.approved, p.why, p.trips = true, "a worker's report", nil
+	case l.venue == confined:
+		p.approved, p.why = true, "commands that run in the sandbox"
 	case l.Mode == FullAuto:
 		p.approved, p.why = true, "commands that trip no guardrail"
 	case l.readOnlyShell() && (c.Class == shell.ReadOnly || c.Class == shell.SafeGit):

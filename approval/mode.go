@@ -60,7 +60,7 @@ func (m Mode) Summary() string {
 		Plan:     "approves reads; denies writes and commands",
 		Off:      "approves nothing by itself",
 		InGem:    "approves reads, writes in the gem and safe git",
-		FullAuto: "approves what trips no guardrail; not a sandbox",
+		FullAuto: "approves what trips no guardrail; not a sandbox by itself",
 		All:      "approves everything that no rule catches",
 	}[m]
 }

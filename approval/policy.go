@@ -28,13 +28,18 @@ type Policy struct {
 	WebReads       bool
 	Egress         []string
 
+	Sandbox         bool
+	SandboxWritable []string // resolved
+	Unconfinable    string   // why the sandbox does not work on this machine
+
 	Granted []Grant  // what the user has allowed for the run
 	Grants  []string // the same by its words, as Offer.ForRun gives them
 	Worker  bool
 	Answers []int // the requests that this shard may answer as a lead
 
-	programs catalogue.Catalogue
-	study    *study
+	confinement Confinement
+	programs    catalogue.Catalogue
+	study       *study
 }
 
 // Tier is the rules of one source.
@@ -51,7 +56,7 @@ func (p Policy) Judge(call Call) Verdict {
 	for _, mode := range p.Caps {
 		capped := p
 		capped.Mode = mode
-		if other := capped.weigh(call, asRequest).verdict(); verdict.Decision == Allow && other.Decision != Allow {
+		if other := capped.weigh(call, asRequest).verdict(); verdict.Decision == Allow && (other.Decision != Allow || other.Confined) {
 			verdict = other
 		}
 	}
@@ -59,6 +64,7 @@ func (p Policy) Judge(call Call) Verdict {
 		if verdict.Decision == Allow || verdict.Decision == Ask && verdict.Source == ByMode && source != ByPause {
 			verdict.Decision, verdict.Source, verdict.Reason = Ask, source, reason
 			verdict.Part, verdict.Span, verdict.Entry, verdict.Used = "", shell.Span{}, "", nil
+			verdict.Confined = false
 		}
 	}
 	if p.Fault != "" {
@@ -91,12 +97,14 @@ func (p Policy) Judge(call Call) Verdict {
 
 const pausedReason = "auto-approvals are paused"
 
-// Gate decides a call that the agent may be about to run unasked. It never allows: only what the user asked for stops one.
+// Gate decides a call that the agent may be about to run unasked. Only what the user asked for stops one,
+// and it allows one only to confine it.
 func (p Policy) Gate(call Call) Verdict {
 	quiet := call.Kind.ForUser() || call.Bookkeeping
-	if p.WatchEveryCall && !quiet {
+	if p.WatchEveryCall && !quiet || p.reaches(call) == AtOnce {
+		p.Sandbox = p.reaches(call) != OutOfReach // nothing may pass for a confinement that it will not get
 		verdict := p.Judge(call)
-		if verdict.Decision == Allow {
+		if verdict.Decision == Allow && (!verdict.Confined || p.reaches(call) != AtOnce) {
 			return verdict.undecided()
 		}
 		return verdict

@@ -24,3 +24,11 @@ func (l *line) answersWorker(c *shell.Command) bool {
 	plain := verb == "approve" && len(rest) == 0 || verb == "deny" && (len(rest) == 0 || reasoned)
 	return plain && err == nil && slices.Contains(l.Answers, id)
 }
+
+func (l *line) answersAsLead(c *shell.Command) bool {
+	return l.script.Plain && c.Via == nil && l.answersWorker(c)
+}
+
+func (l *line) reportsAsWorker(c *shell.Command) bool {
+	return l.script.Plain && l.Worker && len(c.Words) > 0 && slices.Contains(Reports(), c.Words[0].Text)
+}

@@ -50,12 +50,15 @@ type Verdict struct {
 	Risk      Risk   // of the worst finding, whether or not that decided
 	Entry     string // the catalogue's entry for the command that decided, if it has one
 
+	Confined   bool   // it is allowed only in the sandbox
+	Repository string // where its writes on GitHub are taken to go, if its line does not say
+
 	worst string // what that finding is
 }
 
 // undecided keeps only what was found.
 func (v Verdict) undecided() Verdict {
-	return Verdict{Found: v.Found, Footprint: v.Footprint, Risk: v.Risk}
+	return Verdict{Found: v.Found, Footprint: v.Footprint, Risk: v.Risk, Repository: v.Repository}
 }
 
 // namingWorst completes the reason of a card that something else raised.

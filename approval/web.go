@@ -15,6 +15,7 @@ import (
 // egressList holds the package registries and code hosts that a command may name under full-auto.
 // Hosts where anyone can receive a request, such as github.io pages, are left out.
 const egressList = `github.com api.github.com codeload.github.com raw.githubusercontent.com objects.githubusercontent.com ghcr.io
+	release-assets.githubusercontent.com repo.yarnpkg.com index.rubygems.org static.rust-lang.org cdn.cocoapods.org
 	gitlab.com bitbucket.org codeberg.org registry.npmjs.org registry.yarnpkg.com jsr.io pypi.org files.pythonhosted.org
 	proxy.golang.org sum.golang.org go.dev pkg.go.dev crates.io index.crates.io static.crates.io rubygems.org
 	repo.maven.apache.org repo1.maven.org plugins.gradle.org api.nuget.org packagist.org repo.packagist.org formulae.brew.sh`
@@ -37,7 +38,7 @@ func (j *judge) fetch() {
 	case !ok || address.Scheme != "http" && address.Scheme != "https":
 		reason := quote(text) + " is not a web address that Bezel can read"
 		p.trips = []trip{{guardrail: GuardOpaque, reason: reason, lifted: p.ruling.any(isExact)}}
-	case private(address.Host):
+	case Private(address.Host):
 		p.why += ", a private address"
 	default:
 		p.approved = j.approvesWeb()
@@ -47,7 +48,7 @@ func (j *judge) fetch() {
 	}
 	rule := rules.Rule{Tool: string(Fetch), Match: text, Exact: true}
 	j.web(p, rule)
-	if at := slices.Index(j.always, rule); at >= 0 && j.Mode == FullAuto && len(p.trips) == 0 && !private(address.Host) && address.Port == "" {
+	if at := slices.Index(j.always, rule); at >= 0 && j.Mode == FullAuto && len(p.trips) == 0 && !Private(address.Host) && address.Port == "" {
 		j.always[at] = rules.Rule{Tool: string(Fetch), Match: address.Scheme + "://" + address.Host + "/*"}
 	}
 }
@@ -87,8 +88,8 @@ func (j *judge) web(p part, rule rules.Rule) {
 	j.remedy(verdict, p, rule)
 }
 
-// private reports whether a host is this machine or its network. A number in any form but the usual counts as one.
-func private(host string) bool {
+// Private reports whether a host is this machine or its network. A number in any form but the usual counts as one.
+func Private(host string) bool {
 	if address, err := netip.ParseAddr(host); err == nil {
 		address = address.Unmap()
 		carrier := netip.PrefixFrom(netip.AddrFrom4([4]byte{100, 64}), 10)

@@ -10,6 +10,7 @@ import (
 	"bezel/bridge/internal/board"
 	"bezel/bridge/internal/bounded"
 	"bezel/bridge/internal/calls"
+	"bezel/bridge/internal/confine"
 	"bezel/bridge/internal/denials"
 	"bezel/bridge/internal/hookcheck"
 	"bezel/bridge/internal/ids"
@@ -20,6 +21,7 @@ import (
 	"bezel/bridge/internal/stream"
 	"bezel/bridge/internal/team"
 	"bezel/bridge/internal/trust"
+	"bezel/bridge/internal/unasked"
 	"bezel/gems"
 	"bezel/gems/watch"
 	"bezel/internal/undo/checkpoint"
@@ -100,7 +102,12 @@ func assemble(j *judging.Judge, clock Clock, writer *journal.Journal, counter *i
 	j.GitHooks = hookcheck.New(j.Store, j.Board, j.Hub, j.Refresh)
 	j.Keeper = &keeper.Keeper{Store: checkpoint.In(j.Store), Sessions: j.Sessions, Hub: j.Hub, Chores: j.Chores, NextID: counter.Next}
 	j.Calls = calls.NewTracker(j.Chores)
+	j.Sandbox = &confine.Sandbox{Store: j.Store, Sessions: j.Sessions, Hub: j.Hub}
+	j.Hosts = &confine.Hosts{Store: j.Store, Sessions: j.Sessions, Board: j.Board, Changed: j.Refresh}
+	j.Unasked = &unasked.Ledger{Board: j.Board}
 	j.Calls.Observe(j.GitHooks)
+	j.Calls.Observe(j.Sandbox)
+	j.Calls.Observe(j.Unasked)
 }
 
 // tend looks after what nothing announces: a socket that is deleted, an agent that is killed.

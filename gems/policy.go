@@ -80,6 +80,15 @@ func (s *Store) PolicyAfterPlan(shard Shard, accepted Chain) Policy {
 	p.WatchEveryCall = *cmp.Or(record.WatchEveryCall, &settings.WatchEveryCall)
 	p.GuardEveryCall = *cmp.Or(record.GuardEveryCall, &settings.GuardEveryCall)
 	p.Checkpoints = *cmp.Or(record.Checkpoints, &settings.Checkpoints)
+	p.Sandbox = *cmp.Or(record.Sandbox, &settings.Sandbox)
+	for _, folder := range settings.SandboxWritable {
+		resolved, err := s.Writable(folder)
+		if err == nil {
+			p.SandboxWritable = append(p.SandboxWritable, resolved)
+		} else if p.Sandbox {
+			p.AddFault(fmt.Errorf("%s: %w", s.SettingsFile(), err))
+		}
+	}
 	programs, err := s.programs()
 	p.AddFault(err)
 	p.AddFault(p.UsePrograms(programs))

@@ -22,6 +22,7 @@ type Record struct {
 	Never          bool              `json:"never,omitempty"`
 	GuardEveryCall *bool             `json:"guardEveryCall,omitempty"`
 	Checkpoints    *bool             `json:"checkpoints,omitempty"`
+	Sandbox        *bool             `json:"sandbox,omitempty"`
 }
 
 type records struct {
@@ -39,7 +40,7 @@ func (s *Store) records() source[records] {
 
 func (r records) restricts() bool {
 	for _, record := range r.Gems {
-		if record.WatchEveryCall != nil && *record.WatchEveryCall || record.GuardEveryCall != nil && *record.GuardEveryCall {
+		if slices.ContainsFunc([]*bool{record.WatchEveryCall, record.GuardEveryCall, record.Sandbox}, func(on *bool) bool { return on != nil && *on }) {
 			return true
 		}
 	}
@@ -48,7 +49,8 @@ func (r records) restricts() bool {
 
 // chosen reports whether the user has set anything for the gem.
 func (r Record) chosen() bool {
-	return r.ReadOnlyShell != nil || r.WatchEveryCall != nil || r.GuardEveryCall != nil || r.Checkpoints != nil || len(r.Trusted) > 0 || r.Never
+	return r.ReadOnlyShell != nil || r.WatchEveryCall != nil || r.GuardEveryCall != nil || r.Checkpoints != nil || r.Sandbox != nil ||
+		len(r.Trusted) > 0 || r.Never
 }
 
 func parseRecords(data []byte, good records) (records, error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"bezel/approval"
+	"bezel/approval/paths"
 	"bezel/internal/textfile"
 )
 
@@ -30,6 +31,9 @@ type Settings struct {
 	CheckpointFileMB  int  `toml:"checkpoint_file_mb" json:"checkpointFileMB"`
 	CheckpointStoreMB int  `toml:"checkpoint_store_mb" json:"checkpointStoreMB"`
 	CheckpointDays    int  `toml:"checkpoint_days" json:"checkpointDays"`
+
+	Sandbox         bool     `toml:"sandbox" json:"sandbox"`
+	SandboxWritable []string `toml:"sandbox_writable" json:"sandboxWritable"`
 }
 
 // DefaultSettings returns those of a user who has set nothing.
@@ -54,7 +58,7 @@ func (s *Store) settings() source[Settings] {
 }
 
 func (s Settings) restricts() bool {
-	return s.Mode == approval.Plan || s.WatchEveryCall || s.GuardEveryCall
+	return s.Mode == approval.Plan || s.WatchEveryCall || s.GuardEveryCall || s.Sandbox
 }
 
 func parseSettings(data []byte, before Settings) (Settings, error) {
@@ -83,7 +87,28 @@ func parseSettings(data []byte, before Settings) (Settings, error) {
 			return before, fmt.Errorf("line %d: %q must be from 1 to %d", lineOfKey(text, key), key, limit[1])
 		}
 	}
+	for _, folder := range settings.SandboxWritable {
+		if !filepath.IsAbs(folder) && !strings.HasPrefix(folder, "~/") {
+			return before, fmt.Errorf("line %d: %q in sandbox_writable must start with / or ~/", lineOfKey(text, "sandbox_writable"), folder)
+		}
+	}
 	return settings, nil
+}
+
+// Writable resolves a folder for sandbox_writable. It refuses one that would leave the sandbox without effect.
+func (s *Store) Writable(folder string) (string, error) {
+	place := s.place(Gem{})
+	path := place.Locate("", folder)
+	_, holdsHome := place.Relative(path.Real, s.Home)
+	switch {
+	case path.Err != nil:
+		return "", fmt.Errorf("%q in sandbox_writable must start with / or ~/, and lead somewhere", folder)
+	case holdsHome:
+		return "", fmt.Errorf("%q in sandbox_writable holds all of your home folder; name a folder within it", folder)
+	case place.Control(path) || paths.Credential(path):
+		return "", fmt.Errorf("%q in sandbox_writable holds credentials or controls what runs, so it stays closed", folder)
+	}
+	return path.Real, nil
 }
 
 func lineOfKey(text []byte, key string) int {
@@ -130,20 +155,29 @@ type Choices struct {
 	Mode           approval.Mode
 	ReadOnlyShell  bool
 	GuardEveryCall bool
+	Sandbox        bool // turns it on; false leaves it as it is
 }
+
+// WalkAway names the choice of full-auto with the sandbox.
+const WalkAway = "full auto, in a sandbox, with undo"
 
 // Recommended returns the choices that are offered first.
 func Recommended() Choices {
 	return Choices{Mode: approval.InGem, ReadOnlyShell: true, GuardEveryCall: true}
 }
 
-// Choose stores them. The guard comes first, so that a failure never leaves the wider mode without it.
+// Choose stores them. The mode comes last, so that a failure never leaves a wider one without its guards.
 func (s *Store) Choose(choices Choices) error {
 	if err := s.Set("guard_every_call", choices.GuardEveryCall); err != nil {
 		return err
 	}
 	if err := s.Set("read_only_shell", choices.ReadOnlyShell); err != nil {
 		return err
+	}
+	if choices.Sandbox {
+		if err := errors.Join(s.Set("sandbox", true), s.Set("checkpoints", true)); err != nil {
+			return err
+		}
 	}
 	return s.Set("mode", choices.Mode)
 }

@@ -36,6 +36,7 @@ type Adapter struct {
 	Permissions   func(env Env) ([]Permission, error)             // its own allow, ask and deny lists, as they hold in env.Dir
 	LocalSettings string                                          // the file in a project that "always" has it save into
 	Revoke        func(data []byte, entry string) ([]byte, error) // takes an allow entry out of that file
+	Sandbox       string                                          // what its commands get while the sandbox is on, unless they cannot be confined
 	Versioned     bool                                            // its Hooks depend on Env.Version
 	AsksFirst     bool                                            // its request comes before its pre-tool event
 	RunsAbandoned bool                                            // it runs a held call when its terminal closes, unless the hook denies it

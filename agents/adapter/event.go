@@ -46,6 +46,9 @@ type Event struct {
 
 	GitSettings []string `json:"gitSettings,omitempty"` // the files that its environment names
 
+	Confinement approval.Confinement `json:"confinement,omitzero"`
+	Refusals    []string             `json:"refusals,omitempty"` // after a command: the lines of its output that a sandbox may have caused
+
 	// What the agent takes in reply to this event.
 	CanStop     bool `json:"canStop,omitempty"`
 	TakesText   bool `json:"takesText,omitempty"`   // context for the model
@@ -60,7 +63,9 @@ func (e Event) Asks() bool { return e.Stage == PreTool || e.Stage == Request }
 // Case returns the event's call as policy takes it.
 func (e Event) Case() approval.Case {
 	raised := e.Stage == Request && !e.AllowsAll
-	return approval.Case{Call: e.Call, Raised: raised, Own: e.Own, Unasked: e.Unasked, Suggested: e.Suggested, GitFiles: e.GitSettings}
+	return approval.Case{
+		Call: e.Call, Raised: raised, Own: e.Own, Unasked: e.Unasked, Suggested: e.Suggested, GitFiles: e.GitSettings, Confinement: e.Confinement,
+	}
 }
 
 // CannotRead records that the agent's settings are unreadable, so that nothing is approved against what they may say.
@@ -80,6 +85,13 @@ type Reply struct {
 	Notice   string            `json:"notice,omitempty"`
 	Alert    bool              `json:"alert,omitempty"` // the notice says that Bezel stepped aside, and must not be missed
 	Context  string            `json:"context,omitempty"`
+	Run      *Run              `json:"run,omitempty"`
+}
+
+// Run is how a command that is let through must run. An adapter uses one of the two.
+type Run struct {
+	Line string            `json:"line"` // in the command's place
+	Env  map[string]string `json:"env"`  // for a shell that Bezel has wrapped
 }
 
 // Denial returns the reply for a call that policy denies. Its reason quotes the call, whose hidden characters stay text.

@@ -23,8 +23,9 @@ func Adapter() adapter.Adapter {
 		Name: "claude", Title: "Claude Code", Programs: []string{"claude"},
 		Abilities: adapter.Abilities{OwnPrompt: true, OwnRules: true, Stop: true, Listens: true, Wait: adapter.LongWait},
 		Decode:    decode, Encode: encode, Answered: answered, Folder: folder, Inspect: inspect, CanAsk: true,
-		Permissions:   func(env adapter.Env) ([]adapter.Permission, error) { return permissions(env, env.Dir, 0) },
+		Permissions:   permissions,
 		LocalSettings: ".claude/settings.local.json", Revoke: revoke, Versioned: true,
+		Sandbox: "Bezel confines its commands, but for those in its own allow list and, with no terminal, those that it runs unasked",
 		Hooks: func(env adapter.Env, hook string) []adapter.Registration {
 			return []adapter.Registration{adapter.SharedFile(filepath.Join(folder(env), "settings.json"), hook, "claude", events(env.Version))}
 		},
@@ -90,6 +91,8 @@ type payload struct {
 	Foreign     string            `json:"hookName"`       // Copilot runs the hooks in a project's .claude folder too
 	Cursor      string            `json:"cursor_version"` // and Cursor those in the user's
 	Suggestions []json.RawMessage `json:"permission_suggestions"`
+	Response    json.RawMessage   `json:"tool_response"`
+	Error       json.RawMessage   `json:"error"`
 }
 
 type suggestion struct {
@@ -129,9 +132,11 @@ func decode(data []byte, env adapter.Env) (adapter.Event, error) {
 	} else if len(files) == 1 && !env.NeedsSettings(event) && event.Asks() && p.Mode == "plan" && isPlanFile(env, cmp.Or(event.Began, event.Dir), files[0].Path) {
 		event.Stage = adapter.Ignored
 	}
+	p.describeConfinement(&event, env)
 	if env.NeedsSettings(event) {
-		own, unreadable := permissions(env, cmp.Or(event.Began, event.Dir), event.PID)
-		event.Own = adapter.Restrictions(own, p.Input)
+		settings, unreadable := readSettings(env, cmp.Or(event.Began, event.Dir), event.PID)
+		event.Own = adapter.Restrictions(settings.permissions, p.Input)
+		settings.noteOwnSandbox(&event)
 		event.CannotRead(unreadable)
 		for _, s := range p.ruleSuggestions() {
 			for _, rule := range s.Rules {
@@ -184,6 +189,12 @@ func encode(event adapter.Event, reply adapter.Reply) any {
 		if reply.Answers != nil {
 			input["answers"] = reply.Answers
 		}
+		decision["updatedInput"] = input
+	}
+	if reply.Run != nil {
+		input := map[string]json.RawMessage{}
+		_ = json.Unmarshal(p.Input, &input) // only a call that was understood gets here
+		input["command"], _ = json.Marshal(reply.Run.Line)
 		decision["updatedInput"] = input
 	}
 	return adapter.Output(event, p.Event, reply, decision)

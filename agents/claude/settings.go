@@ -28,12 +28,25 @@ func settingsFiles(env adapter.Env, project string) []string {
 	return files
 }
 
-// permissions reads the allow, ask and deny settings. An allow from a hook would satisfy the asks.
-func permissions(env adapter.Env, project string, pid int) (list []adapter.Permission, problem error) {
+// settings is what matters of all its settings together.
+type settings struct {
+	permissions []adapter.Permission // an allow from a hook would satisfy the asks
+	sandboxed   bool
+}
+
+func permissions(env adapter.Env) ([]adapter.Permission, error) {
+	all, err := readSettings(env, env.Dir, 0)
+	return all.permissions, err
+}
+
+func readSettings(env adapter.Env, project string, pid int) (all settings, problem error) {
 	file := ""
-	add := func(settings jsonfile.Node, err error) {
+	add := func(one jsonfile.Node, err error) {
 		problem = cmp.Or(problem, err)
-		list = append(list, toolrule.Lists(settings, file)...)
+		all.permissions = append(all.permissions, toolrule.Lists(one, file)...)
+		var enabled bool
+		_ = one.Get("sandbox").Get("enabled").Decode(&enabled) // anything else is off
+		all.sandboxed = all.sandboxed || enabled
 	}
 	for _, file = range settingsFiles(env, project) {
 		add(adapter.ReadJSON(file))
@@ -49,7 +62,7 @@ func permissions(env adapter.Env, project string, pid int) (list []adapter.Permi
 			add(adapter.ReadJSON(filepath.Join(project, given[0])))
 		}
 	}
-	return list, problem
+	return all, problem
 }
 
 // revoke takes an entry out of a settings file's allow list.

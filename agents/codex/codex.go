@@ -22,6 +22,7 @@ func Adapter() adapter.Adapter {
 		Permissions:  func(env adapter.Env) ([]adapter.Permission, error) { return permissions(env, env.Dir) },
 		Next:         trustStep,
 		Reviewer:     true,
+		Sandbox:      "it keeps its own sandbox, and a command that asks to leave that gets a card",
 		SharedServer: "app-server",
 		Sample:       `{"hook_event_name":"PermissionRequest","session_id":{session},"cwd":{dir},"tool_name":"Bash","tool_input":{"command":{command}}}`,
 	}
@@ -54,6 +55,7 @@ func decode(data []byte, env adapter.Env) (adapter.Event, error) {
 	}
 	event, err := p.ToEvent(tools(), env)
 	event.Native = p.Event
+	event.Confinement = approval.Confinement{Own: event.Asks(), Leaves: env.NeedsSettings(event)}
 	event.TakesText = slices.Contains([]adapter.Stage{adapter.Start, adapter.Prompt, adapter.PostTool}, event.Stage)
 	event.ShowsNotice = event.TakesText || event.Asks()
 	// A patch sent through the shell reports the project as its folder, wherever it lands. Its pre-tool event had the true one.

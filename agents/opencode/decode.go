@@ -41,6 +41,8 @@ type payload struct {
 
 	Directory, Worktree string
 	Root                string // the session that a subagent's belongs to
+	Shell               string // "wrapped" or "bare"; an older plugin does not say
+	Result              string // the end of a command's output
 }
 
 func decode(data []byte, env adapter.Env) (adapter.Event, error) {
@@ -84,6 +86,7 @@ func decode(data []byte, env adapter.Env) (adapter.Event, error) {
 	if p.Input.Tool == "" {
 		event.Call = p.requested(dir)
 	}
+	event.Confinement, event.Refusals = p.confinement(event, env), adapter.Refusals(p.Result)
 	if env.NeedsSettings(event) || event.Call.Kind == approval.Other {
 		settings, err := readSettings(env, dir)
 		if event.Call.Kind == approval.Other && settings.isMCP(event.Call.Tool) {
@@ -97,6 +100,18 @@ func decode(data []byte, env adapter.Env) (adapter.Event, error) {
 		event.CannotRead(err)
 	}
 	return event, nil
+}
+
+// confinement says whether the plugin can give a call's shell a ticket. Rewriting the command would void opencode's deny rules.
+func (p payload) confinement(event adapter.Event, env adapter.Env) approval.Confinement {
+	c := approval.Confinement{Possible: p.Shell == "wrapped" && event.CallID != "" || env.AsRequests, Unasked: approval.AtOnce}
+	switch p.Shell {
+	case "":
+		c.Obstacle = "opencode's plugin is out of date (run bezel install, and restart it)"
+	case "bare":
+		c.Obstacle = "opencode was started before the sandbox was on, or has lost Bezel's shell (restart it)"
+	}
+	return c
 }
 
 // requested reads a request whose call the plugin did not see. It says less: a command's folder and an MCP tool's arguments are missing.

@@ -24,7 +24,8 @@ func Adapter() adapter.Adapter {
 			text := bytes.Replace(plugin, []byte(`"bezel-hook"`), bytes.TrimSpace(adapter.Indented(env.Expand(hook))), 1)
 			return []adapter.Registration{adapter.OwnFile(filepath.Join(folder(env), "plugins/bezel.js"), text)}
 		},
-		Next: "restart opencode",
+		Next:    "restart opencode",
+		Sandbox: "Bezel confines its commands, if the sandbox was on when it started",
 		Sample: `{"type":"permission.asked","directory":{dir},` +
 			`"properties":{"id":"per_1","sessionID":{session},"permission":"bash","metadata":{"command":{command}}}}`,
 	}
@@ -48,6 +49,9 @@ func encode(event adapter.Event, reply adapter.Reply) any {
 		output["reply"], output["message"], output["abort"] = "reject", reply.Reason, reply.Stop
 	} else if reply.Decision == approval.Allow && event.Stage == adapter.Request {
 		output["reply"] = "once"
+	}
+	if reply.Run != nil {
+		output["env"] = reply.Run.Env
 	}
 	if reply.Notice != "" {
 		output["notice"] = reply.Notice

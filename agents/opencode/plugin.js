@@ -1,6 +1,8 @@
 // Bezel's plugin for opencode. It passes events to the hook and does as the hook answers; it holds no policy.
 // "bezel uninstall opencode" removes it.
-import { spawn } from "node:child_process"
+import { execFile, spawn } from "node:child_process"
+import { existsSync } from "node:fs"
+import { basename, join } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
 
 const hook = "bezel-hook"
@@ -8,11 +10,31 @@ const hook = "bezel-hook"
 const graceMilliseconds = 200
 const abortMilliseconds = 2000
 
+// The shell that opencode would take.
+const usualShell = (configured) => {
+  const folders = (process.env.PATH ?? "").split(":").filter((folder) => folder.startsWith("/"))
+  return [configured, process.env.SHELL, process.platform === "darwin" ? "/bin/zsh" : "bash", "/bin/sh"]
+    .filter((shell) => shell && !["fish", "nu"].includes(basename(shell)))
+    .flatMap((shell) => (shell.startsWith("/") ? [shell] : folders.map((folder) => join(folder, shell))))
+    .find(existsSync)
+}
+
+// The hook prints nothing while the sandbox is off.
+const wrapperOf = (shell, directory) =>
+  new Promise((resolve) => {
+    const done = (error, output) => resolve(error ? "" : output.trim())
+    execFile(hook, ["--sandbox", "wrap", directory, shell], { timeout: 10000 }, done).stdin?.end()
+  }).catch(() => "")
+
 export const Bezel = async ({ client, directory, worktree }) => {
   const parents = new Map() // session → the session that started it
   const calls = new Map() // call → its tool and arguments, which a request leaves out
   const open = new Map() // request → { session, rejection }
+  const variables = new Map() // call → what its shell must be given; kept past an interrupt, in case it starts after all
   const hooks = new Set()
+  let settings, wrapper
+  // For a shell that is missing, opencode takes another without a word.
+  const shell = () => (wrapper && settings.shell === wrapper && existsSync(wrapper) ? "wrapped" : "bare")
   const quietly = (work) => Promise.resolve().then(work).catch(() => {})
   const root = (session) => (parents.has(session) ? root(parents.get(session)) : session)
 
@@ -34,7 +56,7 @@ export const Bezel = async ({ client, directory, worktree }) => {
       hooks.add(running)
       child.on("error", finish).on("close", finish)
       child.stdout.on("data", (chunk) => chunks.push(chunk))
-      child.stdin.on("error", () => {}).end(JSON.stringify({ ...message, directory, worktree, root: root(session) }))
+      child.stdin.on("error", () => {}).end(JSON.stringify({ ...message, directory, worktree, root: root(session), shell: shell() }))
     }).catch(() => ({}))
 
   const withdraw = (matches) => {
@@ -69,6 +91,7 @@ export const Bezel = async ({ client, directory, worktree }) => {
     const answer = await send(session, { ...event, ...calls.get(tool?.callID) }, id)
     if (!open.has(id) || !answer.reply) return
     if (answer.reply === "once" || answer.abort) {
+      variables.set(tool?.callID, answer.env)
       open.delete(id)
       // A stop carries no message: with one, the model would go on until the abort arrived.
       await reply(id, session, { reply: answer.reply })
@@ -105,6 +128,17 @@ export const Bezel = async ({ client, directory, worktree }) => {
 
   return {
     event: async ({ event }) => void quietly(() => handle(event)),
+    config: async (config) => {
+      if (wrapper && config.shell === wrapper) return
+      settings = config
+      wrapper = await wrapperOf(usualShell(config.shell), directory)
+      if (wrapper) config.shell = wrapper
+    },
+    "shell.env": async ({ callID }, output) => {
+      const given = callID && variables.get(callID)
+      if (given?.BEZEL_TICKET && shell() !== "wrapped") throw new Error("Bezel's sandbox has lost its shell, so the command was not run.")
+      Object.assign(output.env, given)
+    },
     dispose: async () => withdraw(() => true),
     "tool.execute.before": async (input, { args }) => {
       const call = { input, output: { args } }
@@ -114,11 +148,14 @@ export const Bezel = async ({ client, directory, worktree }) => {
       if (answer.abort) await Promise.race([abort(input.sessionID), sleep(abortMilliseconds)])
       if (answer.withdrawn) throw new Error("The call was interrupted.")
       if (answer.reply === "reject") throw new Error(answer.message)
+      variables.set(input.callID, answer.env)
     },
     "tool.execute.after": async (input, output) => {
       const call = calls.get(input.callID)
+      const result = variables.get(input.callID) ? String(output?.output).slice(-32768) : undefined
+      variables.delete(input.callID)
       if (!calls.delete(input.callID)) return
-      const { context } = await send(input.sessionID, { type: "tool.execute.after", ...call })
+      const { context } = await send(input.sessionID, { type: "tool.execute.after", ...call, result })
       if (context && typeof output?.output === "string") output.output += `\n\n${context}`
     },
   }

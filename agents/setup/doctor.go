@@ -78,7 +78,7 @@ func (s Setup) Examine(agent adapter.Adapter, bridgeUp bool) Report {
 		note("the hook is registered, but the bridge is not running", "bezel serve")
 	}
 	report.Findings = append(report.Findings, agent.Inspect(s.Env)...)
-	report.Findings = slices.Concat(report.Findings, s.uninterpreted(agent), s.guard(agent))
+	report.Findings = slices.Concat(report.Findings, s.uninterpreted(agent), s.guard(agent), s.confinement(agent))
 	note(limits(agent.Abilities), "")
 	return report
 }

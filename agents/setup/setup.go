@@ -17,6 +17,7 @@ import (
 	"bezel/approval/disk"
 	"bezel/internal/folder"
 	"bezel/internal/program"
+	"bezel/internal/sandbox"
 	"bezel/internal/textfile"
 )
 
@@ -27,7 +28,7 @@ type Setup struct {
 }
 
 // Hook returns where agents start the hook. It is a copy, so that moving or upgrading Bezel leaves their settings true.
-func (s Setup) Hook() string { return filepath.Join(s.Dir, "bin/bezel-hook") }
+func (s Setup) Hook() string { return sandbox.Runner(s.Dir) }
 
 // Program returns the path of an agent's program, or "". An app has no shell's PATH, so the usual places count too.
 func (s Setup) Program(name string) string {
@@ -144,7 +145,7 @@ func (s Setup) Connected(agent adapter.Adapter) (bool, error) {
 func (s Setup) Connect(agent adapter.Adapter, connect bool) ([]Change, error) {
 	changes, err := s.Plan(agent, connect)
 	if err == nil && connect {
-		err = s.copyHook()
+		err = s.CopyHook()
 	}
 	if err != nil {
 		return nil, err
@@ -206,7 +207,7 @@ func (s Setup) Upgrade() error {
 	if !disk.Exists(disk.OS{}, s.Hook()) {
 		return nil
 	}
-	return s.copyHook()
+	return s.CopyHook()
 }
 
 // HookProgram returns the hook that came with this program.
@@ -225,7 +226,8 @@ func HookProgram() (string, error) {
 	return path, nil
 }
 
-func (s Setup) copyHook() error {
+// CopyHook puts that hook where agents start it.
+func (s Setup) CopyHook() error {
 	source, err := HookProgram()
 	if err == nil {
 		err = folder.Make(s.Dir)

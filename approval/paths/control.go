@@ -49,11 +49,18 @@ func (p *Place) HoldsControl(target Path) bool {
 	})
 }
 
-// controlPaths lists, folded, the control files that their names do not give away.
+// controlPaths is UnnamedControls, folded and in both forms.
 func (p *Place) controlPaths() []string {
-	if p.controls != nil {
-		return p.controls
+	if p.controls == nil {
+		for _, file := range p.UnnamedControls() {
+			p.controls = append(p.controls, Fold(file), Fold(disk.Real(p.Disk, file)))
+		}
 	}
+	return p.controls
+}
+
+// UnnamedControls lists the control files that their names do not give away.
+func (p *Place) UnnamedControls() []string {
 	found := slices.Concat([]string{p.Bezel}, gitrepo.UserFiles(p.Home), p.GitFiles)
 	var hookDirs []string
 	if repo, ok := gitrepo.At(p.Disk, p.Tree); ok && p.Tree != "" {
@@ -91,10 +98,7 @@ func (p *Place) controlPaths() []string {
 			}
 		}
 	}
-	for _, file := range found {
-		p.controls = append(p.controls, Fold(file), Fold(disk.Real(p.Disk, file)))
-	}
-	return p.controls
+	return found
 }
 
 // hasRun reports whether consecutive elements of a path match one of the patterns, each of one or two elements.
@@ -118,4 +122,25 @@ func matches(pattern, name string) bool {
 	}
 	ok, _ := path.Match(pattern, name)
 	return ok
+}
+
+// ControlsIn lists the control files and folders, present or not, that a folder could hold directly.
+func ControlsIn(dir string) (list []string) {
+	for _, name := range controlNames {
+		if parent := path.Dir(name); parent == ".claude" || parent == ".agents" { // nothing else there is a command's to change
+			name = parent
+		}
+		for _, star := range starsIn(name) {
+			list = append(list, filepath.Join(dir, strings.Replace(name, "*", star, 1)))
+		}
+	}
+	slices.Sort(list)
+	return slices.Compact(list)
+}
+
+func starsIn(name string) []string {
+	if strings.HasSuffix(name, ".*") {
+		return []string{"yml", "yaml", "toml", "json"}
+	}
+	return []string{"", "a"} // yml and yaml
 }

@@ -77,3 +77,16 @@ func AimedAtCredential(pattern string) bool {
 	}
 	return !picks("main.go") && slices.ContainsFunc([]string{".env", ".env.local", ".netrc", ".npmrc", "id_rsa", "id_ed25519", "a.pem", "a.key"}, picks)
 }
+
+// CredentialNames returns what Credential goes by, in lower case: the patterns of files, the runs of folders, and the endings that exempt.
+func CredentialNames() (files, places, public []string) {
+	return slices.Clone(credentialFiles), slices.Clone(credentialPlaces), slices.Clone(publicSuffixes)
+}
+
+// SettingsWithSecrets lists the files below home that programs need, and in which some people keep a key.
+func SettingsWithSecrets() []string {
+	return strings.Fields(`.npmrc .yarnrc.yml .bunfig.toml .gitconfig .config/git/config .config/pip/pip.conf .m2/settings.xml .gradle/gradle.properties
+		.nuget/NuGet/NuGet.Config .bundle/config .profile .bashrc .bash_profile .zshrc .zshenv .zprofile .config/fish/config.fish
+		.claude/settings.json .codex/config.toml .config/opencode/opencode.json .config/opencode/opencode.jsonc .config/goose/config.yaml
+		.kimi/config.toml .kimi-code/config.toml .gemini/settings.json .qwen/settings.json .copilot/mcp-config.json .cursor/mcp.json`)
+}

@@ -26,6 +26,7 @@ type call struct {
 	also   [][]Word // other arguments that mean the same
 
 	entry     *catalogue.Entry
+	gitVerb   string
 	inner     *call // the command that it last started
 	project   bool  // it runs the project's code
 	inContext bool  // an earlier command of the line makes it harmful, so no rule for it alone may settle it
@@ -90,6 +91,7 @@ func (c *call) run(assignments []assignment) outcome {
 	if c.Class == Acting || c.Class == Harmless {
 		c.r.acted = true
 	}
+	c.Venue = c.venue()
 	c.spellInvocation(assignments, prefix)
 	return c.result
 }

@@ -44,7 +44,7 @@ func (r *reader) embedded(root syntax.Node, st state) state {
 		return st
 	}
 	// Arithmetic can assign any variable and evaluates values as expressions, so it is more than a read.
-	r.add(&Command{Span: r.spanOf(root), Via: r.via})
+	r.add(&Command{Span: r.spanOf(root), Via: r.via, Venue: Either})
 	return st.forgetting()
 }
 

@@ -173,7 +173,7 @@ func (r *reader) forLoop(node *syntax.ForClause, st state, in input) state {
 	}
 	name := loop.Name.Value
 	if !privateVariable(name) {
-		r.add(&Command{Span: r.spanOf(loop), Via: r.via, Effects: variableEffects(name, Word{Text: Unknown})})
+		r.add(&Command{Span: r.spanOf(loop), Via: r.via, Venue: variableVenue(name), Effects: variableEffects(name, Word{Text: Unknown})})
 	}
 	if len(items) == 0 || len(items) > maxRounds || node.Select || r.frugal {
 		items = []Word{{Text: Unknown}}

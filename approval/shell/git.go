@@ -62,6 +62,7 @@ func changesMeaning(key string) bool {
 
 func gitSubcommand(c *call, words []Word) {
 	verb := words[0].Text
+	c.gitVerb = verb
 	row, ok := gitCommands()[verb]
 	if !ok {
 		gitAlias(c, words)

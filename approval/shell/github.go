@@ -135,12 +135,14 @@ func (c *call) remote(what, action, repository string, subcommand ...string) {
 	if repository != "" && !strings.Contains(repository, Unknown) && !c.args.unsure {
 		repository = strings.ToLower(repository)
 		effect.Text, effect.Grant = what+" "+repository, action+" in "+repository
+		if c.namedRepository() == "" && repository != ownRepository && repository == strings.ToLower(c.repository()) {
+			effect.Implied = repository
+		}
 	}
 	c.Effects = append(c.Effects, effect)
 }
 
-// repository returns the repository that gh would pick now.
-func (c *call) repository() string {
+func (c *call) namedRepository() string {
 	for _, word := range c.args.operands {
 		if strings.Contains(word.Text, "://") {
 			return repositoryName(word.Text)
@@ -148,6 +150,14 @@ func (c *call) repository() string {
 	}
 	if given := c.args.values("-R --repo"); len(given) > 0 {
 		return repositoryName(given[len(given)-1].Text)
+	}
+	return ""
+}
+
+// repository returns the repository that gh would pick now.
+func (c *call) repository() string {
+	if named := c.namedRepository(); named != "" {
+		return named
 	}
 	repo, found, _ := gitrepo.Find(c.r.place.Disk, c.Dir.Real)
 	if !found || c.Dir.Err != nil || c.r.ranGit("remote set-default config clone") {

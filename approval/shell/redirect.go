@@ -52,7 +52,7 @@ func (r *reader) mayFail(redirect *syntax.Redirect) bool {
 }
 
 func (r *reader) redirection(redirect *syntax.Redirect, st state, dir string) {
-	c := r.newCall(&Command{Span: r.spanOf(redirect), Via: r.via, Class: Structure}, st.in(dir), input{})
+	c := r.newCall(&Command{Span: r.spanOf(redirect), Via: r.via, Class: Structure, Venue: Either}, st.in(dir), input{})
 	if redirect.N != nil && strings.HasPrefix(redirect.N.Value, "{") {
 		c.flag(Opaque, "assigns a variable by a redirection")
 	}

@@ -49,6 +49,7 @@ type Command struct {
 	Span    Span
 	Via     *Command // the wrapper that starts it
 	Entry   string   // the catalogue's entry by which it was read, if any
+	Venue   Venue
 
 	Suspects []*Command // what its arguments would be, should the program run them
 	Trusted  bool       // its first word means the program of that name, with no variable set that could change it
@@ -77,6 +78,7 @@ type Effect struct {
 	Path     paths.Path // for the kinds up to RemovesTree
 	Text     string     // a host, or a clause that says what happens
 	Grant    string     // for Remote: the destination that one answer covers, if any does
+	Implied  string     // and the repository, if only git's settings name it
 	Redirect bool
 	Appends  bool // for Writes: what the file holds stays
 	Unshown  bool // for Reads: the file is used, as a key is, so only rules have a say
@@ -96,7 +98,8 @@ const (
 	Untracked                          // files, but not those in an untracked folder
 	UntrackedFolders                   // those too
 	Ignored
-	Commits // by dropping a branch or a stash, or by moving HEAD
+	Commits      // by dropping a branch or a stash, or by moving HEAD
+	Repositories // that lie untracked in the tree, which "git clean" takes only when forced twice
 
 	Everything = Unstaged | Staged | Untracked | UntrackedFolders | Ignored
 )

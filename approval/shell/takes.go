@@ -6,9 +6,6 @@ import (
 	"strings"
 )
 
-// Repositories are those that lie untracked in the tree, which "git clean" takes only when forced twice.
-const Repositories = Commits << 1
-
 // takes records the loss of some kinds of work, within the paths that a git command is given.
 func (c *call) takes(text string, takes Takes, within []Word) {
 	effect := Effect{Kind: LosesWork, Text: text, Takes: takes}

@@ -68,6 +68,9 @@ func (c *call) assign(a assignment, exported bool) {
 	if a.name != "IFS" || len(c.Words) == 0 || c.Words[0].Text != "read" {
 		c.Effects = append(c.Effects, variableEffects(a.name, a.value)...)
 	}
+	if len(c.Words) == 0 && (variableVenue(a.name) == Inside || exported && !among(inertVariables, a.name)) {
+		c.Venue = Inside
+	}
 	const servers = "http_proxy https_proxy all_proxy pghost pghostaddr mysql_host mariadb_host docker_host db_host database_host redis_host"
 	if exported && among(servers, strings.ToLower(a.name)) {
 		c.contactServer(a.value)
@@ -78,7 +81,7 @@ func (c *call) assign(a assignment, exported bool) {
 
 // assignments reads "A=1 B=2" with no command, or the arguments of export and its like.
 func (r *reader) assignments(node syntax.Node, keyword string, list []*syntax.Assign, st state) state {
-	c := r.newCall(&Command{Span: r.spanOf(node), Via: r.via, Class: Structure}, st, input{})
+	c := r.newCall(&Command{Span: r.spanOf(node), Via: r.via, Class: Structure, Venue: Either}, st, input{})
 	spelling := []Word{{source: keyword, narrow: keyword}}
 	if keyword != "" && !slices.ContainsFunc(list, func(a *syntax.Assign) bool { return a.Name != nil }) {
 		c.flag(ReadsSecret, "prints the environment, with any secrets in it")

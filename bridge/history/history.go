@@ -28,7 +28,8 @@ const (
 	Interrupted Outcome = "interrupted"
 	Expired     Outcome = "expired"
 	HandedBack  Outcome = "handed back"
-	Found       Outcome = "found" // a change to git's hooks, which waits for an answer
+	Unasked     Outcome = "unasked" // its agent did not ask, and Bezel did not stop it
+	Found       Outcome = "found"   // a change to git's hooks, which waits for an answer
 )
 
 // Who decided, besides a lead, which is "lead" and its shard.
@@ -55,6 +56,8 @@ type Entry struct {
 	Guarded bool            `json:"guarded,omitempty"`
 	Always  []rules.Rule    `json:"always,omitempty"` // the rules that would have spared the card
 	Call    string          `json:"call,omitempty"`   // as in its checkpoint, if it left one
+
+	Confined *bool `json:"confined,omitempty"` // for a command that was let through while the sandbox was on
 }
 
 const (

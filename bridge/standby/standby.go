@@ -12,6 +12,7 @@ import (
 	"bezel/agents/adapter"
 	"bezel/approval"
 	"bezel/bridge/internal/saved"
+	"bezel/bridge/internal/tickets"
 	"bezel/bridge/wire"
 	"bezel/gems"
 	"bezel/internal/folder"
@@ -47,6 +48,11 @@ func (h Hook) Answer(cause error) adapter.Reply {
 	policy.WatchEveryCall, policy.Paused = false, false
 	verdict := policy.Decide(h.Agent.Name, approval.Case{Call: h.Event.Call}).Verdict
 	asks, why := verdict.Decision == approval.Ask || h.Held, cmp.Or(verdict.Reason, "its card was waiting")
+	run, unconfined := h.confine(policy)
+	if unconfined != "" && !asks {
+		asks, why = true, unconfined
+	}
+	reply.Run = run
 	switch {
 	case verdict.Decision == approval.Deny:
 		reply.Decision, reply.Reason = approval.Deny, adapter.Denial(verdict).Reason
@@ -58,6 +64,26 @@ func (h Hook) Answer(cause error) adapter.Reply {
 		reply.Alert = true
 	}
 	return reply
+}
+
+// confine keeps in the sandbox a command that would have run there, where that takes no approval. Otherwise it says why one must ask.
+func (h Hook) confine(policy gems.Policy) (run *adapter.Run, why string) {
+	if !policy.Sandboxed() || h.Event.Stage != adapter.PreTool || h.Event.Confinement.Unasked == approval.OutOfReach {
+		return nil, ""
+	}
+	const unconfined = "it would run outside the sandbox"
+	judgement := policy.Decide(h.Agent.Name, h.Event.Case())
+	switch {
+	case judgement.Summon || judgement.Decision == approval.Ask && !h.Event.Confinement.Possible:
+		return nil, unconfined
+	case !judgement.Confined && judgement.Decision != approval.Ask:
+		return nil, ""
+	}
+	_, run, err := tickets.Issue(h.key(), h.Event, policy, judgement.Verdict)
+	if err != nil {
+		return nil, unconfined + ", since " + err.Error()
+	}
+	return run, ""
 }
 
 func (h Hook) key() string { return saved.Key(h.Agent.Name, saved.ID(h.Event)) }

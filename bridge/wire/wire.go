@@ -93,7 +93,9 @@ type Request struct {
 	AlwaysDeny    []rules.Rule `json:"alwaysDeny,omitempty"`
 	ForRun        []string     `json:"forRun,omitempty"`
 	LosesWork     bool         `json:"losesWork,omitempty"`
-	Stake         *Stake       `json:"stake,omitempty"` // what it would lose
+	Stake         *Stake       `json:"stake,omitempty"`      // what it would lose
+	Unconfined    bool         `json:"unconfined,omitempty"` // the sandbox is on, and an allow runs the command outside it
+	Command       string       `json:"command,omitempty"`    // that wants to reach a host
 	CanStop       bool         `json:"canStop,omitempty"`
 	OwnPrompt     bool         `json:"ownPrompt,omitempty"`
 	WithLead      string       `json:"withLead,omitempty"` // the shard that is asked first; no card shows meanwhile

@@ -1,5 +1,5 @@
 // Command bezel-hook takes one event from an agent to the bridge, and prints the answer in that agent's terms.
-// It exits 0 whatever happens, since agents read other codes as a denial.
+// As a hook it exits 0 whatever happens, since agents read other codes as a denial. It also runs confined commands.
 //
 // It lives for milliseconds, so the runtime is spared sizing itself to a container:
 //
@@ -24,12 +24,16 @@ import (
 	"bezel/bridge/standby"
 	"bezel/bridge/wire"
 	"bezel/internal/folder"
+	"bezel/internal/sandbox"
 	"bezel/internal/textfile"
 	"bezel/internal/visible"
 	"bezel/terminal"
 )
 
 func main() {
+	if len(os.Args) > 1 && os.Args[1] == sandbox.Flag {
+		os.Exit(playRole(os.Args[2:]))
+	}
 	defer func() {
 		if cause := recover(); cause != nil {
 			fmt.Fprintln(os.Stderr, "◆ Bezel's hook failed, so the agent goes by its own rules:", cause)

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -18,6 +19,7 @@ import (
 	"bezel/approval/rules"
 	"bezel/bridge/wire"
 	"bezel/gems"
+	"bezel/internal/sandbox"
 	"bezel/internal/textfile"
 )
 
@@ -27,8 +29,10 @@ type checker struct {
 	agent         adapter.Adapter
 	mode          approval.Mode
 	readOnlyShell bool
+	sandbox       bool
 	findings      bool
 	sessions      map[string]gems.Gem
+	proof         func() sandbox.Proof
 }
 
 type checkResult struct {
@@ -40,12 +44,13 @@ type checkResult struct {
 	Entry    string            `json:"entry,omitempty"` // of the catalogue of programs
 	Risk     approval.Risk     `json:"risk,omitempty"`  // unless routine
 
+	Confined    bool `json:"confined,omitempty"`
 	LeftToAgent bool `json:"leftToAgent,omitempty"` // the hook would give no decision
 	approval.Findings
 }
 
 func (c *cli) check() *cobra.Command {
-	k := checker{cli: c, sessions: map[string]gems.Gem{}}
+	k := checker{cli: c, sessions: map[string]gems.Gem{}, proof: sync.OnceValue(c.prove)}
 	var agent, mode, file string
 	command := &cobra.Command{
 		Use: "check [KIND TARGET]", Short: "Say what a call would get, and why", ValidArgs: approval.TrialKinds(), Args: cobra.ArbitraryArgs,
@@ -77,6 +82,7 @@ func (c *cli) check() *cobra.Command {
 	command.Flags().StringVar(&mode, "mode", "", "judge under this `MODE`, as a session override")
 	command.Flags().StringVar(&file, "rules", "", "use this `FILE` in place of your rules")
 	command.Flags().BoolVar(&k.readOnlyShell, "read-only-shell", false, "turn read-only shell on")
+	command.Flags().BoolVar(&k.sandbox, "sandbox", false, "turn the sandbox on, and take it for proven")
 	command.Flags().BoolVar(&k.findings, "findings", false, "also list the paths, hosts and guardrails that were found")
 	return command
 }
@@ -93,7 +99,7 @@ func (k checker) named(args []string) error {
 	if !k.json {
 		k.warnAbout(k.policy(here))
 	}
-	return k.print(k.judge(here, adapter.Event{Stage: adapter.Request, Call: call}))
+	return k.print(k.judge(here, adapter.Event{Stage: adapter.Request, Call: call, Confinement: approval.Confinement{Possible: true}}))
 }
 
 func (k checker) payloads(input io.Reader) error {
@@ -159,13 +165,17 @@ func (k checker) policy(shard gems.Shard) gems.Policy {
 	shard.Override = k.mode
 	policy := k.store.Policy(shard)
 	policy.ReadOnlyShell = policy.ReadOnlyShell || k.readOnlyShell
+	policy.Sandbox = policy.Sandbox || k.sandbox
+	if policy.Sandboxed() && !k.sandbox {
+		policy.Unconfinable = k.proof().Flaw()
+	}
 	return policy
 }
 
 func (k checker) judge(shard gems.Shard, event adapter.Event) checkResult {
 	j := k.policy(shard).Decide(k.agent.Name, event.Case())
 	result := checkResult{
-		Decision: j.Decision, Reason: j.Reason, Source: j.Source, Part: j.Part,
+		Decision: j.Decision, Reason: j.Reason, Source: j.Source, Part: j.Part, Confined: j.Confined,
 		Always: append([]rules.Rule{}, j.Offer.Always...),
 	}
 	if k.findings {

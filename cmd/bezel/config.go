@@ -48,7 +48,7 @@ func settingsIn(global gems.Settings) (list []setting) {
 func gemSwitch(record *gems.Record, key string) **bool {
 	return map[string]**bool{
 		"read_only_shell": &record.ReadOnlyShell, "watch_every_call": &record.WatchEveryCall, "guard_every_call": &record.GuardEveryCall,
-		"checkpoints": &record.Checkpoints,
+		"checkpoints": &record.Checkpoints, "sandbox": &record.Sandbox,
 	}[key]
 }
 
@@ -77,7 +77,7 @@ func (c *cli) config() *cobra.Command {
 				return usageError{fmt.Errorf("%q is not a setting: use %s", args[0], strings.Join(keys, ", "))}
 			}
 			if len(args) > 1 {
-				err = c.set(here, key, strings.Join(args[1:], " "))
+				err = c.set(here, key, args[1:])
 			}
 			if err != nil {
 				return err
@@ -129,11 +129,15 @@ func (c *cli) showSettings(here gems.Shard, key string) error {
 	return nil
 }
 
-func (c *cli) set(here gems.Shard, key, text string) error {
+func (c *cli) set(here gems.Shard, key string, words []string) error {
+	text := strings.Join(words, " ")
 	if key == "mode" {
 		return c.setMode(text, here, "")
 	}
 	value, err := parseSetting(key, text)
+	if key == "sandbox_writable" && !strings.EqualFold(text, "default") {
+		value, err = c.writableFolders(words)
+	}
 	switch {
 	case err != nil:
 		return usageError{err}
@@ -147,6 +151,19 @@ func (c *cli) set(here gems.Shard, key, text string) error {
 		own = nil
 	}
 	return c.loosen(func() error { return c.store.EditRecord(here.Root, func(r *gems.Record) { *gemSwitch(r, key) = own }) })
+}
+
+// writableFolders takes each argument whole, since a folder's name may hold spaces and capitals.
+func (c *cli) writableFolders(names []string) ([]string, error) {
+	folders := []string{}
+	for _, name := range slices.DeleteFunc(names, func(name string) bool { return name == "" || name == "[]" }) {
+		_, err := c.store.Writable(name)
+		if err != nil {
+			return nil, err
+		}
+		folders = append(folders, c.tilde(name))
+	}
+	return folders, nil
 }
 
 func parseSetting(key, text string) (any, error) {

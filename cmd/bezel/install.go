@@ -1,11 +1,7 @@
 package main
 
 import (
-	"cmp"
-	"fmt"
-	"slices"
 	"strings"
-	"sync"
 
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
@@ -13,7 +9,6 @@ import (
 	"bezel/agents"
 	"bezel/agents/adapter"
 	"bezel/agents/setup"
-	"bezel/internal/folder"
 )
 
 func (c *cli) setup() setup.Setup { return setup.Setup{Dir: c.store.Dir, Env: adapter.Current()} }
@@ -112,63 +107,4 @@ func (c *cli) connect(agent adapter.Adapter, connect, dryRun bool) (changed bool
 		say("  Next: %s.", agent.Next)
 	}
 	return len(changes) > 0, nil
-}
-
-func (c *cli) doctor() *cobra.Command {
-	return &cobra.Command{
-		Use: "doctor [AGENT…]", Short: "Check each agent's connection; exit 1 if something needs fixing", ValidArgs: agents.Names(), Args: cobra.ArbitraryArgs,
-		RunE: func(_ *cobra.Command, names []string) error {
-			list, err := named(names)
-			if err != nil {
-				return err
-			}
-			state, down := c.bridge.State()
-			reports := make([]setup.Report, len(list))
-			var examinations sync.WaitGroup
-			for i, agent := range list {
-				examinations.Go(func() { reports[i] = c.setup().Examine(agent, down == nil) })
-			}
-			examinations.Wait()
-			here, _ := c.store.Here() // in a folder that has gone, the global policy is all there is
-			policy := c.store.Policy(here)
-			c.warnAbout(policy)
-			for _, fault := range state.Faults {
-				if !slices.Contains(policy.Faults, fault) {
-					warn(fault)
-				}
-			}
-			if c.json {
-				err = printJSON(reports)
-			} else {
-				c.printReports(list, reports, down)
-			}
-			if err == nil && (down != nil || policy.Fault != "" || slices.ContainsFunc(reports, setup.Report.Faulty)) {
-				return errQuiet
-			}
-			return err
-		},
-	}
-}
-
-func (c *cli) printReports(list []adapter.Adapter, reports []setup.Report, down error) {
-	if down != nil {
-		say("✗ %v", down)
-	} else {
-		say("✓ the bridge is running")
-	}
-	say("  · its diagnostic log is %s", c.tilde(folder.Log(c.store.Dir)))
-	for i, report := range reports {
-		fmt.Println()
-		if !report.Found && !report.Registered {
-			say("%s: not found", list[i].Title)
-			continue
-		}
-		say("%s: %s", list[i].Title, cmp.Or(report.Version, "its program is not on PATH"))
-		for _, line := range report.Lines() {
-			say("%s", line)
-		}
-	}
-	fmt.Println()
-	say("%s have no usable hook: answer them in their terminal.", strings.Join(agents.Hookless(), " and "))
-	say("%s is not connected: Bezel gives its calls no decision.", strings.Join(agents.Unconnected(), " and "))
 }

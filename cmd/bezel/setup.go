@@ -62,25 +62,35 @@ func (i *interview) agents(s setup.Setup) (chosen []adapter.Adapter) {
 	return chosen
 }
 
-func (i *interview) choices() gems.Choices {
+// choices offers the sandbox among the modes, where it has proven itself.
+func (i *interview) choices(flaw string) gems.Choices {
+	const confined = "sandbox"
+	proven := flaw == ""
 	if i.answers != nil && i.err == nil {
 		for _, mode := range approval.Modes() {
 			say("  %-10s %s", mode, mode.Summary())
+		}
+		if proven {
+			say("  %-10s %s", confined, gems.WalkAway)
 		}
 	}
 	choices := gems.Recommended()
 	isMode := func(answer string) bool {
 		_, err := approval.ParseMode(answer)
-		return err == nil
+		return err == nil || proven && answer == confined
 	}
-	choices.Mode, _ = approval.ParseMode(i.ask("Which mode?", string(choices.Mode), isMode))
+	answer := i.ask("Which mode?", string(choices.Mode), isMode)
+	choices.Mode, _ = approval.ParseMode(answer)
+	if answer == confined {
+		choices.Mode, choices.Sandbox = approval.FullAuto, true
+	}
 	choices.ReadOnlyShell = i.confirm("Under in-gem, also approve commands that only read?", "yes")
 	choices.GuardEveryCall = i.confirm("Ask before a destructive or sensitive call that an agent would run unasked?", "yes")
 	return choices
 }
 
 func (c *cli) firstSteps() *cobra.Command {
-	var yes bool
+	var yes, confined bool
 	command := &cobra.Command{
 		Use: "setup", Short: "Connect your agents and choose what is approved, as the welcome window does", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
@@ -91,9 +101,18 @@ func (c *cli) firstSteps() *cobra.Command {
 			if !yes {
 				i.answers = bufio.NewScanner(os.Stdin)
 			}
-			chosen, choices := i.agents(c.setup()), i.choices()
+			flaw := c.prove().Flaw()
+			if confined && flaw != "" {
+				return errors.New("nothing was changed, since " + flaw)
+			}
+			chosen, choices := i.agents(c.setup()), i.choices(flaw)
 			if i.err != nil {
 				return i.err
+			}
+			if confined {
+				choices.Mode, choices.Sandbox = approval.FullAuto, true
+			} else if flaw == "" && yes {
+				defer say("To walk away, choose %s: bezel setup --yes --sandbox", gems.WalkAway)
 			}
 			if err := c.setUp(chosen, choices); err != nil {
 				return err
@@ -102,6 +121,7 @@ func (c *cli) firstSteps() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVarP(&yes, "yes", "y", false, "take what is recommended: the agents found, in-gem, read-only shell, guard every call")
+	command.Flags().BoolVar(&confined, "sandbox", false, "with --yes: choose "+gems.WalkAway)
 	return command
 }
 
@@ -121,7 +141,11 @@ func (c *cli) setUp(chosen []adapter.Adapter, choices gems.Choices) error {
 		say("No agent was connected. Once you have one, run bezel install with its name: %s.", strings.Join(agents.Names(), ", "))
 	}
 	state := map[bool]string{true: "on", false: "off"}
-	say("The mode is %s: it %s.", choices.Mode, choices.Mode.Summary())
+	if choices.Sandbox {
+		say("The mode is %s. Restart any agent that is running.", gems.WalkAway)
+	} else {
+		say("The mode is %s: it %s.", choices.Mode, choices.Mode.Summary())
+	}
 	say("Read-only shell is %s, and guard every call is %s. bezel config changes them.", state[choices.ReadOnlyShell], state[choices.GuardEveryCall])
 	if _, down := c.bridge.State(); down != nil && runtime.GOOS == "darwin" {
 		say("Now start Bezel: open -a Bezel")

@@ -113,6 +113,9 @@ func (c *cli) log() *cobra.Command {
 				if e.ID != 0 {
 					id = strconv.Itoa(e.ID)
 				}
+				if e.Confined != nil {
+					e.Reason = map[bool]string{true: "confined", false: "not confined"}[*e.Confined] + "; " + e.Reason
+				}
 				return []any{e.Time.Local().Format("Jan 02 15:04:05"), id, filepath.Base(e.Gem), e.Outcome, cmp.Or(e.By, "-"), e.Tool, visible.Short(e.Target, 120) + "  (" + e.Reason + ")"}
 			})
 		},

@@ -34,6 +34,7 @@ func TestImports(t *testing.T) {
 		{"./approval/...", "bezel/gems bezel/agents bezel/bridge bezel/panels bezel/terminal bezel/internal net/http", "the judge only looks at the disk"},
 		{"./gems/...", "bezel/agents bezel/bridge bezel/panels bezel/terminal net/http", "policy on disk knows no agent and no window"},
 		{"./internal/undo/checkpoint", "bezel/agents bezel/bridge bezel/panels", "a checkpoint knows only the disk and git"},
+		{"./internal/sandbox/...", "bezel/gems bezel/agents bezel/bridge bezel/panels", "the sandbox enforces, and decides nothing"},
 		{"./agents", "bezel/gems bezel/bridge/ bezel/panels", "an adapter decides nothing"},
 		{"./bridge/...", "bezel/panels bezel/menubar " + cocoa, "the bridge runs with no windows"},
 		{"./cmd/bezel", cocoa + " " + chroma, "it is pure Go, and starts at once"},
@@ -50,8 +51,10 @@ func TestImports(t *testing.T) {
 	}
 }
 
-func TestInternalHoldsOnlyLeavesAndUndo(t *testing.T) {
-	leaves := slices.DeleteFunc(list(t, "./internal/..."), func(name string) bool { return strings.HasPrefix(name, "bezel/internal/undo") })
+func TestInternalHoldsOnlyLeavesUndoAndTheSandbox(t *testing.T) {
+	leaves := slices.DeleteFunc(list(t, "./internal/..."), func(name string) bool {
+		return strings.HasPrefix(name, "bezel/internal/undo") || strings.HasPrefix(name, "bezel/internal/sandbox")
+	})
 	for _, imported := range list(t, append([]string{"-deps"}, leaves...)...) {
 		leaf := strings.HasPrefix(imported, "bezel/internal/") || imported == "bezel/approval/disk"
 		assert.True(t, leaf || !strings.HasPrefix(imported, "bezel/"), imported)

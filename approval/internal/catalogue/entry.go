@@ -18,6 +18,7 @@ type Entry struct {
 	Project   bool   // it runs the project's code, so a copy of it in the tree adds no power
 	Routine   bool   // it acts, but a rule that names just the program is fair
 	Code      string // the Go function that says what the fields cannot
+	Sandbox   Venue
 
 	Options
 	Operands Role
@@ -88,6 +89,16 @@ const (
 	Queried  Role = "queries"
 )
 
+// Venue is where a program runs while the sandbox is on. With none it is confined, unless it only reads.
+type Venue string
+
+// The venues.
+const (
+	Either        Venue = "either" // it runs no code but its own
+	RatherOutside Venue = "rather-outside"
+	Outside       Venue = "outside"
+)
+
 // Language is what a client's queries are written in.
 type Language string
 
@@ -126,6 +137,7 @@ func (e *Entry) validate() error {
 	}
 	problems := []error{
 		oneOf("operands", e.Operands, Text, Names, Looked, Read, Searched, Written, Removed, Trees, Queried),
+		oneOf("sandbox", e.Sandbox, Either, RatherOutside, Outside),
 		oneOf("language", e.Language, SQL, Mongo, Arguments),
 		oneOf("otherwise", e.Otherwise, Reads, Changes, Secret, Remote, Destroys, Loses, Controls, Machine),
 	}

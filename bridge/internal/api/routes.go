@@ -61,6 +61,13 @@ func (a API) Handler() http.Handler {
 			a.Keeper.Settle(gem.Root)
 			return done(nil)
 		})},
+		{"POST /v1/sandbox/connections", actor.Look, with(func(x exchange, connection wire.Connection) (any, error) {
+			return a.Hosts.Permit(x.Context(), connection, func() { _ = x.flush("\n") }) // a relay that has gone ends the context
+		})},
+		{"POST /v1/sandbox/breaches", actor.Look, with(func(_ exchange, breach wire.Breach) (any, error) {
+			a.Sandbox.Warn(breach)
+			return done(nil)
+		})},
 		{"GET /v1/person", actor.Steer, func(exchange) (any, error) { return done(nil) }},
 	} {
 		mux.HandleFunc(r.pattern, func(out http.ResponseWriter, request *http.Request) { a.gate(r, out, request) })

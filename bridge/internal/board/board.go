@@ -34,6 +34,7 @@ type Card struct {
 	ForLead  bool              // its session's lead may answer it
 	Guarded  bool
 	Token    string         // of its call
+	Pinned   string         // the repository that its command is held to
 	Offer    approval.Offer // what Bezel itself would save or grant
 }
 
@@ -48,6 +49,8 @@ type Ending struct {
 	Reply   adapter.Reply // with none, its agent gets no decision
 	Answer  wire.Answer   // if one ended it
 	Note    string        // for whoever answered
+
+	Confined bool
 }
 
 // MostCalls is how many requests may wait before further calls go back to their agents.
@@ -123,7 +126,9 @@ func (b *Board) Amend(id int, change func(*Card)) {
 	}
 }
 
-func extensions(c Card) []any { return []any{c.Always, c.AlwaysInAgent, c.AlwaysDeny, c.Offer.Grants} }
+func extensions(c Card) []any {
+	return []any{c.Always, c.AlwaysInAgent, c.AlwaysDeny, c.Offer.Grants, c.Pinned}
+}
 
 // longestAnswer is more than an answer to a call can take, since its waits are bounded.
 const longestAnswer = time.Minute
@@ -153,10 +158,13 @@ func (b *Board) finish(claim queue.Claim[Card], e Ending) {
 		ID: cmp.Or(e.Denial, card.ID), Outcome: e.Outcome, By: e.By, Channel: string(e.Channel),
 		Source: cmp.Or(e.Source, card.Source), Reason: cmp.Or(e.Reason, card.Reason), Guarded: card.Guarded, Call: card.Token,
 	}
+	if e.Confined || card.Unconfined && (e.Outcome == history.Allowed || e.Outcome == history.Answered) {
+		entry.Confined = &e.Confined
+	}
 	if !e.Reply.Always {
 		entry.Always = card.Offer.Always
 	}
-	b.write(card.Session, card.Origin, *card.Call, entry)
+	b.Write(card.Session, card.Origin, *card.Call, entry)
 	claim.End()
 	b.decided(card.Origin, entry)
 	b.changed(card)
@@ -165,11 +173,12 @@ func (b *Board) finish(claim queue.Claim[Card], e Ending) {
 
 // Record puts in the history what came of a call that had no card. The session may be nil.
 func (b *Board) Record(s *sessions.Session, origin wire.Origin, call approval.Call, entry history.Entry) {
-	b.write(s, origin, call, entry)
+	b.Write(s, origin, call, entry)
 	b.decided(origin, entry)
 }
 
-func (b *Board) write(s *sessions.Session, origin wire.Origin, call approval.Call, entry history.Entry) {
+// Write is Record for what nobody decided.
+func (b *Board) Write(s *sessions.Session, origin wire.Origin, call approval.Call, entry history.Entry) {
 	entry.Time, entry.Agent, entry.Shard, entry.Gem = b.hub.Now(), origin.Agent, origin.Shard, origin.Gem
 	entry.Kind, entry.Tool, entry.Target = call.Kind, call.Tool, call.Target()
 	err := b.journal.Record(entry)

@@ -1,6 +1,7 @@
 package judging
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -21,10 +22,12 @@ type attempt struct {
 	step   calls.Step
 	event  adapter.Event
 	unkept map[string]string // what its checkpoint lacks
+
+	unticketed string // why it could not be confined after all
 }
 
 func (a attempt) judge(policy gems.Policy) approval.Judgement {
-	policy.Unkept = a.unkept
+	policy.Unkept, policy.Unconfinable = a.unkept, cmp.Or(policy.Unconfinable, a.unticketed)
 	return policy.Decide(a.step.Session.Agent.Name, a.event.Case())
 }
 
@@ -86,9 +89,11 @@ func (j *Judge) answer(ctx context.Context, s *sessions.Session, event adapter.E
 	if ctx.Err() != nil { // its hook has given up, and has told the agent so
 		return adapter.Reply{}
 	}
+	confined, judgement := j.confine(&a, policy, judgement)
 	if judgement.Decision != approval.Ask || a.step.Consent != calls.Unanswered {
-		return j.answerAtOnce(a, policy, judgement)
+		return j.withRun(j.answerAtOnce(a, policy, judgement), a, confined, pinned(policy, judgement.Verdict))
 	}
+	j.Unasked.Settle(a.step.Call)
 	call := &heldCall{Judge: j, attempt: a, gate: judgement.Gate, reply: make(chan adapter.Reply, 1)}
 	id, added := j.hold(call, judgement, policy)
 	if !added {
@@ -105,6 +110,7 @@ func (j *Judge) answer(ctx context.Context, s *sessions.Session, event adapter.E
 
 func (j *Judge) record(a attempt, entry history.Entry) {
 	entry.Call = a.step.Token
+	j.Unasked.Settle(a.step.Call)
 	j.Board.Record(a.step.Session, a.step.Session.Origin(a.event), a.event.Call, entry)
 }
 
@@ -119,8 +125,8 @@ func (j *Judge) answerAtOnce(a attempt, policy gems.Policy, judgement approval.J
 	case verdict.Source == approval.ByLimit:
 		entry.Outcome, reply = history.HandedBack, a.steppedAside(verdict.Reason)
 		reply.Decision, reply.Reason = approval.Pass, "" // no rule is known to hold it
-	case verdict.Decision == approval.Pass && verdict.Source == "":
-		return adapter.Reply{}
+	case verdict.Decision == approval.Pass && verdict.Source == "" || verdict.Confined && judgement.Gate:
+		return j.leaveToAgent(a, policy, judgement)
 	case verdict.Decision == approval.Pass:
 		entry.Outcome, reply = history.HandedBack, adapter.Reply{}
 	case a.step.Consent == calls.Allowed && !denied:
@@ -136,6 +142,9 @@ func (j *Judge) answerAtOnce(a attempt, policy gems.Policy, judgement approval.J
 	default:
 		entry.Outcome = history.Allowed
 	}
+	if entry.Outcome == history.Allowed {
+		entry.Confined = confinedMark(a, policy, judgement)
+	}
 	if entry.Outcome != "" {
 		j.record(a, entry)
 	}
@@ -144,6 +153,18 @@ func (j *Judge) answerAtOnce(a attempt, policy gems.Policy, judgement approval.J
 		reply.Decision = approval.Pass
 	}
 	return reply
+}
+
+// leaveToAgent gives no decision on a call that its agent has not asked about.
+func (j *Judge) leaveToAgent(a attempt, policy gems.Policy, judgement approval.Judgement) adapter.Reply {
+	if a.step.Consent != calls.Unanswered {
+		return adapter.Reply{}
+	}
+	entry := history.Entry{Call: a.step.Token, Confined: confinedMark(a, policy, judgement), Guarded: len(judgement.Found.Guardrails) > 0}
+	if judgement.Footprint.Acts() || entry.Confined != nil {
+		j.Unasked.Expect(a.step.Call, a.event, entry)
+	}
+	return summons(judgement)
 }
 
 func (j *Judge) noteUse(verdict approval.Verdict) {
@@ -160,7 +181,7 @@ func (j *Judge) hold(call *heldCall, judgement approval.Judgement, policy gems.P
 		Call: &call.event.Call, Tree: policy.Place.Tree, Terminal: s.Terminal(), CanStop: event.CanStop,
 		OwnPrompt: s.Agent.OwnPrompt && event.Stage == adapter.Request && event.Subagent == "",
 	}}
-	call.describe(&card, judgement)
+	call.describe(&card, policy, judgement)
 	card.Token = call.step.Token
 	if judgement.LosesWork {
 		card.Stake = j.Keeper.Stake(call.step.Call, judgement.Footprint)

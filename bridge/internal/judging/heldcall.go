@@ -3,19 +3,17 @@ package judging
 import (
 	"cmp"
 	"context"
-	"errors"
 	"iter"
-	"strings"
 
 	"bezel/agents/adapter"
 	"bezel/approval"
-	"bezel/approval/rules"
 	"bezel/bridge/history"
 	"bezel/bridge/internal/actor"
 	"bezel/bridge/internal/board"
 	"bezel/bridge/internal/calls"
 	"bezel/bridge/internal/sessions"
 	"bezel/bridge/wire"
+	"bezel/gems"
 )
 
 // heldCall is a tool call whose hook waits for its card.
@@ -48,7 +46,9 @@ func (j *Judge) heldCalls(s *sessions.Session) iter.Seq2[int, *heldCall] {
 	}
 }
 
-func (c *heldCall) describe(card *board.Card, j approval.Judgement) {
+func (c *heldCall) describe(card *board.Card, policy gems.Policy, j approval.Judgement) {
+	card.Unconfined = policy.Sandboxed() && card.Kind == approval.Shell && (!j.Gate || !c.event.Confinement.Own)
+	card.Pinned = pinned(policy, j.Verdict)
 	card.Reason, card.Source, card.Span, card.LosesWork, card.Guarded = j.Reason, j.Source, j.Span, j.LosesWork, j.Guarded
 	card.Offer, card.Always, card.AlwaysDeny, card.ForRun = j.Offer, j.Offer.Always, j.Offer.AlwaysDeny, j.Offer.ForRun
 	card.Risk, card.AlwaysInAgent = cmp.Or(j.Risk, approval.Routine), j.AgentSaves
@@ -78,47 +78,17 @@ func (c *heldCall) await(ctx context.Context, id int) adapter.Reply {
 
 // Resolve allows or denies the call. Saving a rule is all that can fail, so it comes before any other effect.
 func (c *heldCall) Resolve(card board.Card, answer wire.Answer, by actor.Actor) (board.Ending, error) {
-	if answer.ForRun && len(card.Offer.Grants) == 0 {
-		return board.Ending{}, errors.New("this call cannot be allowed for the run: " + card.Reason)
-	}
-	note, err := c.save(card, answer)
+	note, err := card.Extend(answer, c.Store)
 	if err != nil {
 		return board.Ending{}, err
 	}
 	if answer.Decision == approval.Deny {
 		return c.refusal(card, answer, by, note), nil
 	}
-	if answer.ForRun {
-		card.Session.Grant(card.Offer.Grants)
-	}
 	c.step.Allow(calls.Allowed)
 	reply := adapter.Reply{Decision: approval.Allow, Always: answer.Always && card.AlwaysInAgent, Answers: answer.Answers}
+	reply.Run = c.Sandbox.Release(c.step.Call, c.event, card.Pinned)
 	return board.Ending{Outcome: history.Allowed, Reply: reply, Note: note}, nil
-}
-
-// save stores the rules of an "always", unless the agent is to store them.
-func (c *heldCall) save(card board.Card, answer wire.Answer) (note string, err error) {
-	list := card.Always
-	if answer.Decision == approval.Deny {
-		list = card.AlwaysDeny
-	}
-	switch {
-	case !answer.Always:
-		return "", nil
-	case len(list) == 0:
-		return "", errors.New("no rule can be saved for this call: it would hold a secret, or would not settle the call; answer it once instead")
-	case answer.Decision == approval.Allow && card.AlwaysInAgent:
-		return card.AgentTitle + " saves " + spell(list), nil
-	}
-	return "saved " + spell(list), c.Store.AddRules(card.Gem, "always", list...)
-}
-
-func spell(list []rules.Rule) string {
-	names := make([]string, len(list))
-	for i, rule := range list {
-		names[i] = rule.String()
-	}
-	return strings.Join(names, ", ")
 }
 
 func (c *heldCall) refusal(card board.Card, answer wire.Answer, by actor.Actor, note string) board.Ending {

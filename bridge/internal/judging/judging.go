@@ -16,6 +16,7 @@ import (
 	"bezel/bridge/internal/board"
 	"bezel/bridge/internal/bounded"
 	"bezel/bridge/internal/calls"
+	"bezel/bridge/internal/confine"
 	"bezel/bridge/internal/denials"
 	"bezel/bridge/internal/hookcheck"
 	"bezel/bridge/internal/keeper"
@@ -23,6 +24,7 @@ import (
 	"bezel/bridge/internal/stream"
 	"bezel/bridge/internal/team"
 	"bezel/bridge/internal/trust"
+	"bezel/bridge/internal/unasked"
 	"bezel/bridge/wire"
 	"bezel/gems"
 	"bezel/gems/watch"
@@ -40,6 +42,9 @@ type Judge struct {
 	Trust    *trust.Offers
 	GitHooks *hookcheck.Check
 	Keeper   *keeper.Keeper
+	Sandbox  *confine.Sandbox
+	Hosts    *confine.Hosts
+	Unasked  *unasked.Ledger
 	Watcher  *watch.Watcher
 	Hub      *stream.Hub
 	Chores   *bounded.Chores
@@ -138,7 +143,10 @@ func (j *Judge) progress(s *sessions.Session, event adapter.Event) {
 	}
 	switch event.Stage {
 	case adapter.PostTool:
-		j.Calls.Finish(s, event, func(call *calls.Call) {
+		original := event
+		original.Call.Text = j.Sandbox.Original(s, event.Call.Text)
+		j.Calls.Finish(s, original, func(call *calls.Call) {
+			j.Sandbox.Finish(call, event)
 			withdraw(history.Answered, func(_ int, held *heldCall) bool { return held.step.Call == call })
 		})
 		if event.Call.Kind == approval.Proposal {

@@ -35,6 +35,9 @@ func (j *Judge) policy(s *sessions.Session, dir string) gems.Policy {
 	if policy.Passing {
 		j.passing.Store(true)
 	}
+	if policy.Sandboxed() {
+		policy.Unconfinable = j.Sandbox.Flaw()
+	}
 	if f := j.follower(s); f != nil && dir == shard.Dir {
 		j.Trust.Review(s, policy)
 		j.watch(f, gems.Shard{Gem: shard.Gem, Dir: shard.Dir})
@@ -102,7 +105,9 @@ func (j *Judge) Refresh() {
 	if j.Store.Policy(gems.Shard{}).Passing { // reading the files also keeps their last good copies
 		j.passing.Store(true)
 	}
+	hosts := j.Chores.Go(j.Hosts.Review)
 	j.review(j.Sessions.All()...)
+	bounded.Wait(hosts, reviewWait)
 	j.Hub.Publish(wire.Event{Type: wire.PolicyChanged})
 }
 
@@ -183,31 +188,35 @@ func (j *Judge) rejudgeAll(s *sessions.Session) {
 			policy = j.policy(s, call.event.Dir)
 			policies[call.event.Dir] = policy
 		}
-		judgement := j.rejudge(call, policy)
+		judgement, reply := j.rejudge(call, policy)
 		j.noteUse(judgement.Verdict)
 		if judgement.Decision != approval.Ask {
-			j.endByPolicy(card.ID, call, judgement.Verdict)
+			j.endByPolicy(card.ID, call, judgement.Verdict, reply)
 			continue
 		}
-		j.Board.Amend(card.ID, func(card *board.Card) { call.describe(card, judgement) })
+		j.Board.Amend(card.ID, func(card *board.Card) { call.describe(card, policy, judgement) })
 		if policy.Paused {
 			j.Team.Surface(card.ID)
 		}
 	}
 }
 
-// rejudge lets a held call through only once the observers have looked again.
-func (j *Judge) rejudge(call *heldCall, policy gems.Policy) approval.Judgement {
+// rejudge lets a held call through only once the observers have looked again. The reply says how it must run then.
+func (j *Judge) rejudge(call *heldCall, policy gems.Policy) (approval.Judgement, adapter.Reply) {
 	judgement := call.judge(policy)
 	if judgement.Decision == approval.Ask || judgement.Decision == approval.Deny {
-		return judgement
+		return judgement, adapter.Reply{}
 	}
-	return j.confirm(attempt{call.step.Again(), call.event, call.unkept}, policy, judgement)
+	a := attempt{step: call.step.Again(), event: call.event, unkept: call.unkept}
+	confined, judgement := j.confine(&a, policy, j.confirm(a, policy, judgement))
+	return judgement, j.withRun(summons(judgement), a, confined, pinned(policy, judgement.Verdict))
 }
 
-func (j *Judge) endByPolicy(id int, call *heldCall, verdict approval.Verdict) {
+func (j *Judge) endByPolicy(id int, call *heldCall, verdict approval.Verdict, reply adapter.Reply) {
 	j.Board.EndWith(id, func() board.Ending {
-		ending := board.Ending{Outcome: history.HandedBack, By: history.ByPolicy, Source: verdict.Source, Reason: verdict.Reason}
+		ending := board.Ending{
+			Outcome: history.HandedBack, By: history.ByPolicy, Source: verdict.Source, Reason: verdict.Reason, Reply: reply, Confined: verdict.Confined,
+		}
 		switch verdict.Decision {
 		case approval.Allow:
 			ending.Outcome, ending.Reply.Decision = history.Allowed, approval.Allow
@@ -229,8 +238,9 @@ func (j *Judge) cover(answered board.Card) {
 			call := card.Resolver.(holder).held()
 			policy := j.policy(card.Session, call.event.Dir)
 			policy.Policy = policy.WithUserRules(answered.Always...)
-			if verdict := j.rejudge(call, policy).Verdict; verdict.Decision == approval.Allow {
-				j.endByPolicy(card.ID, call, verdict)
+			judgement, reply := j.rejudge(call, policy)
+			if judgement.Decision == approval.Allow {
+				j.endByPolicy(card.ID, call, judgement.Verdict, reply)
 			}
 		}
 	}), reviewWait)

@@ -21,6 +21,7 @@ type Message struct {
 
 // mail is what waits to be said to a session, and how it can be reached.
 type mail struct {
+	told    []string // once
 	notices []string // for its user
 	inbox   []Message
 
@@ -65,6 +66,20 @@ func (s *Session) Tell(text string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.mail.tell(signature + text)
+}
+
+// TellOnce says something to the user, unless it has been said in this session.
+func (s *Session) TellOnce(text string) {
+	s.mu.Lock()
+	told := slices.Contains(s.mail.told, text)
+	if !told {
+		s.mail.told = append(s.mail.told, text)
+		s.mail.tell(signature + text)
+	}
+	s.mu.Unlock()
+	if !told {
+		s.registry.hub.Notice(s.ID, text)
+	}
 }
 
 // TakeNotices returns what waits to be shown to the user.

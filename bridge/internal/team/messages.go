@@ -28,7 +28,7 @@ func (t Team) Send(s *sessions.Session, message sessions.Message) {
 
 // Wake types what is urgent into an idle session's pane. Keys must never land in a prompt of the agent's own, nor on the user's.
 func (t Team) Wake(s *sessions.Session) {
-	asking := slices.ContainsFunc(t.Board.Of(s), func(c board.Card) bool { return c.Kind != wire.Trust })
+	asking := slices.ContainsFunc(t.Board.Of(s), func(c board.Card) bool { return c.Kind != wire.Trust && c.Kind != wire.Host })
 	pane := s.Terminal()
 	if pane.TmuxPane == "" || s.Activity() != sessions.Idle || asking || s.Gone() {
 		t.Unreachable(s)
