@@ -18,14 +18,15 @@ LINT := $(CACHE)/golangci-lint-v2.15.0/golangci-lint
 ACTIONLINT := $(CACHE)/actionlint-v1.7.12/actionlint
 COCOA_PACKAGES := clang-19 gobjc libgnustep-gui-dev gnustep-back0.29-cairo gnustep-back0.29 gnustep-gui-runtime \
 	libblocksruntime-dev libffi-dev fonts-dejavu-core
-UI_PACKAGES := xvfb xauth xdotool imagemagick tmux iproute2
+SANDBOX_PACKAGES := bubblewrap zsh curl procps python3-venv
+UI_PACKAGES := bubblewrap xvfb xauth xdotool imagemagick tmux iproute2
 CLAUDE := @anthropic-ai/claude-code@2.1.358
 AGENTS := $(CLAUDE) @openai/codex@0.177.3 opencode-ai@1.19.5 @github/copilot@1.0.102 @moonshot-ai/kimi-code@2.1.0 \
 	@google/gemini-cli@0.72.0 @qwen-code/qwen-code@0.24.4
 export BEZEL_TEST_AGENTS := $(CACHE)/agents/bin
 export BEZEL_TEST_APP := $(CURDIR)/build/bin/bezel-app
 
-.PHONY: build app run demo smoke install uninstall dist test test-ui test-agents screenshots bench fuzz lint clean help
+.PHONY: build app run demo smoke install uninstall dist test test-sandbox test-ui test-agents screenshots bench fuzz lint clean help
 
 build: ## the command line and the hook, in build/bin
 	@$(GO_BUILD) -o build/bin/ ./cmd/...
@@ -91,6 +92,12 @@ endif
 test: ## the tests that need only Go and git
 	go test -count=1 $(if $(filter 1,$(shell go env CGO_ENABLED)),-race) $(TESTFLAGS) ./...
 
+test-sandbox: ## the real sandbox, with a small Go, Node and Python project
+ifneq ($(SYSTEM),Darwin)
+	@scripts/need-packages $(SANDBOX_PACKAGES)
+endif
+	go test -count=1 -tags sandbox $(TESTFLAGS) ./e2e/sandbox
+
 test-ui: app ## the windows, by real clicks under Xvfb, and then again under Go's electric fence
 	@scripts/need-packages $(UI_PACKAGES)
 	@scripts/need-agents '$(CACHE)/agents' $(CLAUDE)
@@ -98,7 +105,9 @@ test-ui: app ## the windows, by real clicks under Xvfb, and then again under Go'
 	BEZEL_TEST_GODEBUG=efence=1 scripts/offline go test -count=1 -timeout 30m -tags ui -skip 'Memory' $(TESTFLAGS) ./e2e/ui
 
 test-agents: ## the real agents, against a scripted model
-	@scripts/need-packages tmux iproute2
+ifneq ($(SYSTEM),Darwin)
+	@scripts/need-packages tmux iproute2 $(SANDBOX_PACKAGES)
+endif
 	@scripts/need-agents '$(CACHE)/agents' $(AGENTS)
 	scripts/offline go test -count=1 -timeout 30m -tags agents $(TESTFLAGS) ./e2e/agents
 
@@ -107,7 +116,7 @@ screenshots: app ## the manual's pictures
 	BEZEL_TEST_PICTURES=$(CURDIR)/docs/pictures go test -count=1 -tags ui -run Pictures ./e2e/ui
 
 bench: app ## speed and memory, side by side in one run
-	@scripts/need-packages $(UI_PACKAGES)
+	@scripts/need-packages $(UI_PACKAGES) $(SANDBOX_PACKAGES)
 	@scripts/need-agents '$(CACHE)/agents' cc-safety-net@2.4.5
 	app/gnustep/env go build -o build/bin/bare-panel ./e2e/bench/testdata/bare
 	go test -count=1 -timeout 30m -tags bench -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x ./e2e/bench
@@ -118,7 +127,7 @@ fuzz: ## half a minute on each fuzz target
 lint: $(LINT) $(ACTIONLINT) ## golangci-lint, actionlint, and go vet for Linux, GNUstep and macOS
 	@scripts/need-packages $(COCOA_PACKAGES)
 	go vet ./...
-	app/gnustep/env go vet -tags gnustep,ui,agents,bench ./...
+	app/gnustep/env go vet -tags gnustep,ui,agents,sandbox,bench ./...
 	GOOS=darwin GOARCH=arm64 go vet $$(go list ./...)
 	app/gnustep/env $(LINT) run
 	$(ACTIONLINT)

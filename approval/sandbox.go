@@ -18,6 +18,7 @@ type Confinement struct {
 	Own      bool   `json:"own,omitempty"`      // it keeps them in a sandbox of its own
 	Obstacle string `json:"obstacle,omitempty"` // why an agent that can usually be confined cannot now
 	Leaves   bool   `json:"leaves,omitempty"`   // this command asks to run outside
+	Mute     bool   `json:"mute,omitempty"`     // it does not report a command that fails
 	Unasked  Reach  `json:"unasked,omitempty"`
 }
 
@@ -138,4 +139,12 @@ func (p Policy) confining(c Confinement) Policy {
 		p.Unconfinable = cmp.Or(c.Obstacle, "Bezel cannot put this agent's commands in a sandbox")
 	}
 	return p
+}
+
+// Summary is the mode's, as the sandbox changes it.
+func (p Policy) Summary() string {
+	if p.Mode == FullAuto && p.Sandbox {
+		return "approves what trips no guardrail, and confines commands"
+	}
+	return p.Mode.Summary()
 }

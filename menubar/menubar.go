@@ -104,9 +104,9 @@ func (b *Bar) items() []kit.Item {
 		items = append(items, kit.Item{Title: "gems appear here once an agent works in one"})
 	}
 	return append(items, kit.Item{},
-		kit.Item{ID: "global", Title: "global mode", Items: kit.ModeItems(global.Mode, kit.ForAll, func(mode approval.Mode) {
+		kit.Item{ID: "global", Title: "global mode", Items: kit.Under(global.Policy, kit.ModeItems(global.Mode, kit.ForAll, func(mode approval.Mode) {
 			b.Change(func() error { return b.store.Set("mode", mode) })
-		})},
+		}))},
 		kit.Item{ID: "settings", Title: "Settings…", Do: b.OpenSettings},
 		kit.Item{ID: "quit", Title: "Quit Bezel", Do: b.Quit})
 }
@@ -116,8 +116,9 @@ func (b *Bar) gemItems(root string) []kit.Item {
 	if b.UndoLast != nil {
 		undo.Do = func() { b.UndoLast(root) }
 	}
+	policy := b.store.RootPolicy(root)
 	return []kit.Item{
-		{ID: "auto-approval", Title: "auto-approval", Items: kit.ModeItems(b.store.RootPolicy(root).ProjectMode(), kit.ForGem, func(mode approval.Mode) {
+		{ID: "auto-approval", Title: "auto-approval", Items: kit.Under(policy.Policy, kit.ModeItems(policy.ProjectMode(), kit.ForGem, func(mode approval.Mode) {
 			b.Change(func() error {
 				note, err := b.store.WriteGemMode(root, mode)
 				if note != "" && b.Say != nil {
@@ -125,7 +126,7 @@ func (b *Bar) gemItems(root string) []kit.Item {
 				}
 				return err
 			})
-		})},
+		}))},
 		undo,
 		{ID: "gem-settings", Title: "settings…", Do: func() { b.OpenGem(root) }},
 	}

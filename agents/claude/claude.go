@@ -136,6 +136,7 @@ func decode(data []byte, env adapter.Env) (adapter.Event, error) {
 	if env.NeedsSettings(event) {
 		settings, unreadable := readSettings(env, cmp.Or(event.Began, event.Dir), event.PID)
 		event.Own = adapter.Restrictions(settings.permissions, p.Input)
+		event.Confinement.Mute = settings.mute
 		settings.noteOwnSandbox(&event)
 		event.CannotRead(unreadable)
 		for _, s := range p.ruleSuggestions() {

@@ -32,6 +32,7 @@ func settingsFiles(env adapter.Env, project string) []string {
 type settings struct {
 	permissions []adapter.Permission // an allow from a hook would satisfy the asks
 	sandboxed   bool
+	mute        bool // it was connected as a version that reports no failures
 }
 
 func permissions(env adapter.Env) ([]adapter.Permission, error) {
@@ -44,6 +45,11 @@ func readSettings(env adapter.Env, project string, pid int) (all settings, probl
 	add := func(one jsonfile.Node, err error) {
 		problem = cmp.Or(problem, err)
 		all.permissions = append(all.permissions, toolrule.Lists(one, file)...)
+		hooked := func(event string) bool {
+			var entries json.RawMessage
+			return one.Get("hooks").Get(event).Decode(&entries) == nil && bytes.Contains(entries, []byte("bezel-hook"))
+		}
+		all.mute = all.mute || hooked("PostToolUse") && !hooked("PostToolUseFailure")
 		var enabled bool
 		_ = one.Get("sandbox").Get("enabled").Decode(&enabled) // anything else is off
 		all.sandboxed = all.sandboxed || enabled

@@ -79,6 +79,7 @@ func (h Hook) confine(policy gems.Policy) (run *adapter.Run, why string) {
 	case !judgement.Confined && judgement.Decision != approval.Ask:
 		return nil, ""
 	}
+	h.Event.Confinement.Mute = true // no bridge will hear of it
 	_, run, err := tickets.Issue(h.key(), h.Event, policy, judgement.Verdict)
 	if err != nil {
 		return nil, unconfined + ", since " + err.Error()

@@ -39,6 +39,11 @@ type usageError struct{ error }
 // errQuiet is a failure that has been explained already.
 var errQuiet = errors.New("")
 
+// exitCode is that of a program which a command has run.
+type exitCode int
+
+func (code exitCode) Error() string { return fmt.Sprint("exit code ", int(code)) }
+
 func run(args []string) int {
 	c := &cli{}
 	root := c.root()
@@ -47,9 +52,10 @@ func run(args []string) int {
 	}
 	root.SetArgs(args[1:])
 	command, err := root.ExecuteC()
+	var code exitCode
 	switch {
-	case err == nil:
-		return 0
+	case err == nil || errors.As(err, &code):
+		return int(code)
 	case errors.Is(err, errQuiet):
 		return 1
 	case !c.began || errors.As(err, new(usageError)):

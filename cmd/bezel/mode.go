@@ -92,7 +92,9 @@ func (c *cli) printMode(report modeReport) error {
 	if c.json {
 		return printJSON(report)
 	}
-	say("%s, by the %s: it %s", report.Mode, strings.TrimSpace(string(report.Link)+" "+c.tilde(report.File)), report.Mode.Summary())
+	here, _ := c.store.Here() // in a folder that has gone, the global setting is all there is
+	summary := approval.Policy{Mode: report.Mode, Sandbox: c.store.Policy(here).Sandbox}.Summary()
+	say("%s, by the %s: it %s", report.Mode, strings.TrimSpace(string(report.Link)+" "+c.tilde(report.File)), summary)
 	return nil
 }
 

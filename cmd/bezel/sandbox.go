@@ -3,7 +3,6 @@ package main
 import (
 	"os"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -11,6 +10,7 @@ import (
 	"bezel/approval/gitrepo"
 	"bezel/approval/shell"
 	"bezel/internal/sandbox"
+	"bezel/internal/warden"
 )
 
 func (c *cli) sandbox() *cobra.Command {
@@ -38,9 +38,8 @@ func (c *cli) sandbox() *cobra.Command {
 	return command
 }
 
-// runConfined becomes the runner, so that signals and the exit code are the command's own.
 func (c *cli) runConfined(program []string) error {
-	runner, err := setup.HookProgram()
+	hook, err := setup.HookProgram()
 	if err != nil {
 		return err
 	}
@@ -61,7 +60,7 @@ func (c *cli) runConfined(program []string) error {
 	if err != nil {
 		return err
 	}
-	return syscall.Exec(runner, append([]string{runner}, ticket.Args(program...)...), os.Environ())
+	return exitCode(ticket.Run(hook, program, warden.Of))
 }
 
 func (c *cli) prove() sandbox.Proof { return c.setup().Prove() }

@@ -72,7 +72,10 @@ func TestAReadOnlyFolderKeepsTheOldFile(t *testing.T) {
 	h.Bezel("rules", "add", "deny", "shell", "kept")
 	before := h.Read(h.Store.RulesFile)
 	h.Sh("cp '" + scratch.Program("bezel") + "' ~/bezel; chmod -R a+rX,a-w ~/..")
-	t.Cleanup(func() { h.Sh("chmod -R u+w ~/..") })
+	t.Cleanup(func() {
+		h.User = nil
+		h.Sh("chmod -R u+w ~/..")
+	})
 	if os.Getuid() == 0 { // root may write anywhere
 		h.User = &syscall.Credential{Uid: 65534, Gid: 65534}
 	}
@@ -108,7 +111,7 @@ func TestStoredFormatsOpen(t *testing.T) {
 	policy := h.Store.Policy(h.Shard())
 	assert.Empty(t, policy.Faults)
 	assert.Empty(t, policy.Untrusted())
-	assert.Equal(t, "{in-gem true true true [*.example.com] true [codex] false true 50 2048 7}", fmt.Sprint(policy.Settings))
+	assert.Equal(t, "{in-gem true true true [*.example.com] true [codex] false true 50 2048 7 false []}", fmt.Sprint(policy.Settings))
 	assert.Equal(t, []any{approval.FullAuto, true, false, true}, []any{policy.Mode, policy.Paused, policy.ReadOnlyShell, policy.WatchEveryCall})
 	list, err := h.Store.Rules()
 	require.NoError(t, err)

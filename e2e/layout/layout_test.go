@@ -53,7 +53,7 @@ func TestImports(t *testing.T) {
 
 func TestInternalHoldsOnlyLeavesUndoAndTheSandbox(t *testing.T) {
 	leaves := slices.DeleteFunc(list(t, "./internal/..."), func(name string) bool {
-		return strings.HasPrefix(name, "bezel/internal/undo") || strings.HasPrefix(name, "bezel/internal/sandbox")
+		return strings.HasPrefix(name, "bezel/internal/undo") || strings.HasPrefix(name, "bezel/internal/sandbox") || name == "bezel/internal/warden"
 	})
 	for _, imported := range list(t, append([]string{"-deps"}, leaves...)...) {
 		leaf := strings.HasPrefix(imported, "bezel/internal/") || imported == "bezel/approval/disk"

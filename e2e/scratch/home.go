@@ -110,6 +110,7 @@ func (h *Home) Write(name, text string) string {
 	h.T.Helper()
 	require.NoError(h.T, os.MkdirAll(filepath.Dir(h.Path(name)), 0o755))
 	require.NoError(h.T, os.WriteFile(h.Path(name), []byte(text), 0o644))
+	h.give(h.Path(name))
 	return h.Path(name)
 }
 
@@ -136,7 +137,7 @@ func (h *Home) Exists(name string) bool {
 func (h *Home) Sh(script string) string {
 	h.T.Helper()
 	command := exec.Command("/bin/sh", "-ec", script)
-	command.Dir = h.Gem
+	command.Dir, command.SysProcAttr = h.Gem, &syscall.SysProcAttr{Credential: h.User}
 	command.Env = append([]string{"GIT_AUTHOR_NAME=dev", "GIT_COMMITTER_NAME=dev", "EMAIL=dev@example.org", "GIT_CONFIG_NOSYSTEM=1"}, h.Env...)
 	output, err := command.CombinedOutput()
 	require.NoError(h.T, err, "%s\n%s", script, output)

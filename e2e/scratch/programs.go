@@ -172,9 +172,20 @@ func (h *Home) Serve() *Process {
 func (h *Home) AwaitBridge() {
 	h.T.Helper()
 	h.Await("the bridge", func() bool {
-		_, err := h.Client().State()
-		return err == nil
+		_, running := h.requests()
+		return running
 	})
+}
+
+// requests asks through the command line where the bridge is another user's.
+func (h *Home) requests() (list []wire.Request, running bool) {
+	if h.User == nil {
+		state, err := h.Client().State()
+		return state.Requests, err == nil
+	}
+	pending := h.Try("pending", "--json")
+	running = pending.Code() == 0 && json.Unmarshal([]byte(pending.Out.String()), &list) == nil
+	return list, running
 }
 
 // Await waits for something to become true.
@@ -191,9 +202,9 @@ func (h *Home) Await(what string, happened func() bool) {
 func (h *Home) Pending(count int) (requests []wire.Request) {
 	h.T.Helper()
 	h.Await(fmt.Sprintf("%d requests", count), func() bool {
-		state, err := h.Client().State()
-		requests = state.Requests
-		return err == nil && len(requests) == count
+		var running bool
+		requests, running = h.requests()
+		return running && len(requests) == count
 	})
 	return requests
 }

@@ -117,7 +117,7 @@ func TestPictures(t *testing.T) {
 	take("gem", "gem")
 	s.Click("gem", "close")
 	s.Choose("", "status", "settings")
-	for _, tab := range []string{"General", "Agents", "Rules", "Sources", "Trust", "History"} {
+	for _, tab := range []string{"General", "Agents", "Rules", "Sources", "Trust", "History", "Sandbox"} {
 		s.Click("settings", tab)
 		switch tab {
 		case "Agents":
@@ -125,6 +125,8 @@ func TestPictures(t *testing.T) {
 			s.Reads("settings", "details", "alive")
 		case "Rules":
 			s.Enter("settings", "call", "make && git push")
+		case "Sandbox":
+			s.Reads("settings", "sandbox-proof", "✓")
 		case "History":
 			s.Click("settings", "./tidy.sh")
 		}

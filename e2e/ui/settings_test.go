@@ -94,8 +94,10 @@ func TestGeneralAndAgents(t *testing.T) {
 	}
 	_, id := command(s, "curl https://example.org") // with the sound on
 	s.Window(id)
+	s.Click("settings", "Sandbox")
 	s.Enter("settings", "egress", "example.org, *.example.net")
 	holds(s, config, `egress = ["example.org", "*.example.net"]`)
+	s.Click("settings", "General")
 	s.Pending(0)
 	s.Click("settings", "login")
 	s.Reads("settings", "problem", "in Applications")

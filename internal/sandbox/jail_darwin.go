@@ -24,7 +24,7 @@ func awaitProxy(link *os.File) (port uint16, err error) {
 }
 
 // openNetwork needs no mirrors, since the jail shares this machine's loopback.
-func openNetwork(link *os.File, closed []uint16) (network, error) {
+func openNetwork(link *os.File, _ []uint16) (network, error) {
 	listener, err := net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	if err != nil {
 		return network{}, err
@@ -35,7 +35,7 @@ func openNetwork(link *os.File, closed []uint16) (network, error) {
 		_, _ = io.Copy(io.Discard, link)
 	}()
 	err = binary.Write(link, binary.BigEndian, listener.Addr().(*net.TCPAddr).AddrPort().Port())
-	return network{proxy: listener, closed: append(closed, profile.ClosedPorts...), ended: ended, drain: func(time.Duration) {}}, err
+	return network{proxy: listener, ended: ended, drain: func(time.Duration) {}}, err
 }
 
 // restrict has nothing to add to Seatbelt. Orphans go to launchd, so the descendants are known by a pipe that they hold.

@@ -23,12 +23,11 @@ func jail(p profile.Profile) ([]string, error) {
 func awaitProxy(link *os.File) (port uint16, err error) { return loopback.Lend(link) }
 
 func openNetwork(link *os.File, closed []uint16) (network, error) {
-	closed = append(closed, profile.ClosedPorts...)
 	bridge, err := loopback.Open(link, closed)
 	if err != nil {
 		return network{}, err
 	}
-	return network{proxy: bridge.Proxy, closed: closed, ended: bridge.Ended, drain: bridge.Drain}, nil
+	return network{proxy: bridge.Proxy, ended: bridge.Ended, drain: bridge.Drain}, nil
 }
 
 // beyondReach is an address of this machine that is not mirrored, where the probe can listen.

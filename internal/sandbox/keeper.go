@@ -32,15 +32,12 @@ func keep(trees string, program []string) error {
 	if err != nil {
 		return err
 	}
-	command := exec.Command(program[0], program[1:]...)
-	command.Env, command.ExtraFiles = append(os.Environ(), proxyVariables(port)...), kin.files
-	command.Stdin, command.Stdout, command.Stderr = streams[0], streams[1], streams[2]
 	lines := json.NewEncoder(reports)
 	err = lines.Encode(report{})
 	if err != nil {
 		return err
 	}
-	err = command.Start()
+	pid, err := start(program, syscall.ProcAttr{Env: append(os.Environ(), proxyVariables(port)...)}, append(streams, kin.files...)...)
 	if err != nil {
 		fmt.Fprintln(streams[2], signature+err.Error())
 		return lines.Encode(report{Code: notStarted(err)})
@@ -52,10 +49,10 @@ func keep(trees string, program []string) error {
 	go func() {
 		_, _ = io.Copy(io.Discard, reports) // until the runner has gone
 		if !ended.Load() {
-			_ = command.Process.Signal(syscall.SIGTERM) // it may be just ending
+			_ = syscall.Kill(pid, syscall.SIGTERM) // it may be just ending
 		}
 	}()
-	code := reapUntil(command.Process.Pid)
+	code := reapUntil(pid)
 	ended.Store(true)
 	_ = lines.Encode(report{code}) // the runner may have been killed
 	kin.await()

@@ -110,7 +110,7 @@ func runProbe(runner string, t Ticket, tree string, goals targets) (checks []Che
 	defer cancel()
 	argument, _ := json.Marshal(goals)
 	var complaints strings.Builder
-	command := exec.CommandContext(ctx, runner, t.Args(runner, Flag, probeRole, string(argument))...)
+	command := exec.CommandContext(ctx, runner, t.args(runner, Flag, probeRole, string(argument))...)
 	command.Dir, command.Stderr, command.WaitDelay = tree, &complaints, time.Second
 	command.Env = []string{"HOME=" + os.Getenv("HOME"), "PATH=" + os.Getenv("PATH")}
 	output, err := command.Output()

@@ -23,18 +23,17 @@ const drainWait = 2 * time.Second
 
 // relay runs outside the jail, until the keeper has ended.
 func relay(t Ticket, wardenOf func(Job) Warden) error {
-	upstream := proxy.UpstreamIn(os.Getenv)
 	var brief briefing
 	err := json.NewDecoder(os.Stdin).Decode(&brief)
 	if err != nil {
 		return err
 	}
 	warden := wardenOf(brief.Job)
-	network, err := openNetwork(inherited(3), upstream.LocalPorts())
+	network, err := openNetwork(inherited(3), closedPorts())
 	if err != nil {
 		return err
 	}
-	server := &proxy.Server{Judge: warden, Upstream: upstream, Closed: network.closed, Refused: noteOnce(t.file(refusedFile))}
+	server := &proxy.Server{Judge: warden, Upstream: proxy.UpstreamIn(os.Getenv), Closed: closedPorts(), Refused: noteOnce(t.file(refusedFile))}
 	go server.Serve(network.proxy)
 
 	runnerGone := make(chan struct{})
@@ -46,6 +45,9 @@ func relay(t Ticket, wardenOf func(Job) Warden) error {
 	network.drain(drainWait)
 	return nil
 }
+
+// closedPorts lists this machine's that would lead past the proxy: a resolver's, Docker's, and those of the user's own proxy.
+func closedPorts() []uint16 { return append(proxy.UpstreamIn(os.Getenv).LocalPorts(), 53, 2375, 2376) }
 
 // noteOnce returns a way to add lines to a file, without repeats and up to a limit.
 func noteOnce(path string) func(string) {
@@ -69,8 +71,7 @@ func noteOnce(path string) func(string) {
 
 // network is the command's side of the relay.
 type network struct {
-	proxy  net.Listener
-	closed []uint16        // this machine's ports that are out of reach
-	ended  <-chan struct{} // with the keeper
-	drain  func(time.Duration)
+	proxy net.Listener
+	ended <-chan struct{} // with the keeper
+	drain func(time.Duration)
 }

@@ -1,9 +1,12 @@
 package sandbox
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -34,22 +37,29 @@ type Warden interface {
 
 // Main plays the role that its arguments name, and returns the exit code.
 func Main(args []string, wardenOf func(Job) Warden) int {
-	code, err := 0, errors.New("this is for Bezel's own use; try bezel sandbox -- COMMAND")
+	self, err := os.Executable()
 	switch {
+	case err != nil:
 	case len(args) > 2 && args[0] == runnerRole:
-		code, err = run(Ticket(args[1]), args[2:], wardenOf)
+		return Ticket(args[1]).Run(self, args[2:], wardenOf)
 	case len(args) > 2 && args[0] == keeperRole:
 		err = keep(args[1], args[2:])
 	case len(args) == 2 && args[0] == relayRole:
 		err = relay(Ticket(args[1]), wardenOf)
 	case len(args) == 2 && args[0] == probeRole:
 		err = attempt(args[1])
+	default:
+		err = errors.New("this is for Bezel's own use; try bezel sandbox -- COMMAND")
 	}
 	if err != nil {
-		say(notRunBecause + err.Error())
-		return NotRun
+		return notRun(err)
 	}
-	return code
+	return 0
+}
+
+func notRun(cause error) int {
+	say(notRunBecause + cause.Error())
+	return NotRun
 }
 
 const (
@@ -62,8 +72,12 @@ func SaysNotRun(line string) bool { return strings.Contains(line, signature+notR
 
 func say(text string) { fmt.Fprintln(os.Stderr, signature+visible.Line(text)) }
 
-// HowToLeave tells an agent what to do about a refusal.
-const HowToLeave = "If it must do that, run it again with the first line `" + approval.OutsideMark + "`, which asks the user."
+// What an agent is told about a refusal.
+const (
+	Explanation = "ran in a sandbox, which refuses writes outside the project, changes to agents' settings and hooks, credentials, " +
+		"unix sockets and direct connections"
+	HowToLeave = "If it cannot do without, run it again with the first line `" + approval.OutsideMark + "`, which asks the user."
+)
 
 // pair returns the ends of a connection between two roles.
 func pair() (a, b *os.File, err error) {
@@ -80,4 +94,24 @@ func pair() (a, b *os.File, err error) {
 func inherited(fd int) *os.File {
 	syscall.CloseOnExec(fd)
 	return os.NewFile(uintptr(fd), "")
+}
+
+// start runs a program with some files as its descriptors; a nil one is /dev/null.
+// Package os would first try out the kernel with a process of its own, which costs a millisecond each time.
+func start(line []string, how syscall.ProcAttr, files ...*os.File) (pid int, err error) {
+	path, err := exec.LookPath(line[0])
+	if err != nil {
+		return 0, err
+	}
+	null, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
+	if err != nil {
+		return 0, err
+	}
+	defer null.Close()
+	for _, file := range files {
+		how.Files = append(how.Files, cmp.Or(file, null).Fd())
+	}
+	pid, err = syscall.ForkExec(path, line, &how)
+	runtime.KeepAlive(files)
+	return pid, err
 }

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"io"
 	"os"
-	"os/exec"
 	"os/signal"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 
 	"bezel/internal/sandbox/profile"
@@ -23,30 +23,36 @@ type report struct {
 	Code int `json:"code"`
 }
 
-// run confines a program, and returns its exit code. There is no way through it on which the program runs bare.
-func run(t Ticket, program []string, wardenOf func(Job) Warden) (code int, err error) {
+// Run confines a program, and returns its exit code. There is no way through it on which the program runs bare.
+// The hook plays the other roles.
+func (t Ticket) Run(hook string, program []string, wardenOf func(Job) Warden) int {
+	code, err := run(t, hook, program, wardenOf)
+	if err != nil {
+		return notRun(err)
+	}
+	return code
+}
+
+func run(t Ticket, hook string, program []string, wardenOf func(Job) Warden) (code int, err error) {
 	job, err := t.redeem()
 	if err != nil {
 		return 0, err
 	}
-	self, err := os.Executable()
-	if err != nil {
-		return 0, err
-	}
-	link, brief, err := startRelay(self, t)
-	if err != nil {
-		return 0, err
+	var p profile.Profile
+	var undescribed error
+	var describing sync.WaitGroup
+	describing.Go(func() { p, undescribed = describe(hook, t, job) })
+	link, brief, err := startRelay(hook, t)
+	describing.Wait()
+	if err != nil || undescribed != nil {
+		return 0, errors.Join(err, undescribed)
 	}
 	defer brief.Close()
-	p, err := describe(self, t, job)
-	if err != nil {
-		return 0, err
-	}
 	watch := watchControls(p.Controls)
 	_ = json.NewEncoder(brief).Encode(briefing{job, watch}) // without a relay the keeper refuses to start
 	// The terminal sends these to the command too, which may survive them.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGINT, syscall.SIGQUIT)
-	code, err = confine(self, p, link, program)
+	code, err = confine(hook, p, link, program)
 	if err != nil {
 		return 0, err
 	}
@@ -55,6 +61,9 @@ func run(t Ticket, program []string, wardenOf func(Job) Warden) (code int, err e
 	for line := range strings.Lines(string(refused)) {
 		say(strings.TrimSpace(line))
 	}
+	if code != 0 && job.Explain {
+		say("that command " + Explanation + ". " + HowToLeave)
+	}
 	_ = os.Rename(t.file(redeemed), t.file(finished)) // or else Sweep removes it
 	if job.Session == "" {
 		t.Discard()
@@ -62,36 +71,35 @@ func run(t Ticket, program []string, wardenOf func(Job) Warden) (code int, err e
 	return code, nil
 }
 
-func describe(self string, t Ticket, job Job) (profile.Profile, error) {
-	err := os.WriteFile(t.file(folderFile), nil, 0o600)
-	if err != nil {
-		return profile.Profile{}, err
-	}
+func describe(hook string, t Ticket, job Job) (profile.Profile, error) {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, TicketVariable+"=") })
-	own := profile.Own{Readable: []string{self, t.shown("")}, Writable: []string{t.file(folderFile)}, Copies: t.shown("")}
-	return profile.Describe(job.Scope, own, env)
+	own := profile.Own{Readable: []string{hook, t.file(stateFile)}, Writable: []string{t.file(folderFile)}, Copies: string(t)}
+	p, err := profile.Describe(job.Scope, own, env)
+	p.Closed = closedPorts()
+	return p, err
 }
 
 // startRelay returns the keeper's end of their link, and the way to brief the relay. It has a session of its own,
 // since it must last as long as anything that the command leaves running.
-func startRelay(self string, t Ticket) (link *os.File, brief io.WriteCloser, err error) {
+func startRelay(hook string, t Ticket) (link, brief *os.File, err error) {
 	link, relays, err := pair()
 	if err != nil {
 		return nil, nil, err
 	}
 	defer relays.Close()
-	command := exec.Command(self, Flag, relayRole, string(t))
-	command.Dir, command.ExtraFiles, command.SysProcAttr = "/", []*os.File{relays}, &syscall.SysProcAttr{Setsid: true}
-	brief, err = command.StdinPipe()
+	briefed, brief, err := os.Pipe()
 	if err != nil {
 		return nil, nil, err
 	}
-	return link, brief, command.Start()
+	defer briefed.Close()
+	apart := syscall.ProcAttr{Dir: "/", Env: os.Environ(), Sys: &syscall.SysProcAttr{Setsid: true}}
+	_, err = start([]string{hook, Flag, relayRole, string(t)}, apart, briefed, nil, nil, relays)
+	return link, brief, err
 }
 
 // confine has the keeper run the program. The jail gets none of the agent's streams as its own,
 // since it may outlive the command, and the agent waits for them to close.
-func confine(self string, p profile.Profile, link *os.File, program []string) (code int, err error) {
+func confine(hook string, p profile.Profile, link *os.File, program []string) (code int, err error) {
 	line, err := jail(p)
 	if err != nil {
 		return 0, err
@@ -105,9 +113,9 @@ func confine(self string, p profile.Profile, link *os.File, program []string) (c
 		return 0, err
 	}
 	trees, _ := json.Marshal(p.Trees)
-	command := exec.Command(line[0], slices.Concat(line[1:], []string{self, Flag, keeperRole, string(trees)}, program)...)
-	command.Env, command.Stderr, command.ExtraFiles = p.Env, stderr, []*os.File{link, keepers, os.Stdin, os.Stdout, os.Stderr}
-	err = errors.Join(command.Start(), link.Close(), keepers.Close(), stderr.Close())
+	line = slices.Concat(line, []string{hook, Flag, keeperRole, string(trees)}, program)
+	_, err = start(line, syscall.ProcAttr{Env: p.Env}, nil, nil, stderr, link, keepers, os.Stdin, os.Stdout, os.Stderr)
+	err = errors.Join(err, link.Close(), keepers.Close(), stderr.Close())
 	if err != nil {
 		return 0, err
 	}

@@ -24,6 +24,7 @@ type Job struct {
 	Command string        `json:"command"`
 	Session string        `json:"session,omitempty"` // the bridge's key for it
 	Scope   profile.Scope `json:"scope"`
+	Explain bool          `json:"explain,omitempty"` // nothing will read its output for refusals, so any failure gets a hint
 }
 
 // ScopeOf returns where a command under a policy works, in a folder and perhaps in further worktrees.
@@ -61,15 +62,12 @@ func tickets(bezel string) string { return filepath.Join(bezel, "sandbox") }
 
 func (t Ticket) file(name string) string { return filepath.Join(string(t), name) }
 
-// shown is the part that the command can read.
-func (t Ticket) shown(name string) string { return filepath.Join(string(t), "shown", name) }
-
 // Issue writes a ticket.
 func Issue(job Job) (Ticket, error) {
 	t := Ticket(filepath.Join(tickets(job.Scope.Bezel), rand.Text()[:16]))
 	data, err := json.Marshal(job)
 	if err == nil {
-		err = os.MkdirAll(t.shown(""), 0o700)
+		err = os.MkdirAll(string(t), 0o700)
 	}
 	if err == nil {
 		err = errors.Join(os.WriteFile(t.file("run"), []byte(t.script(job)), 0o600), os.WriteFile(t.file(issued), data, 0o600))
@@ -84,8 +82,8 @@ func Issue(job Job) (Ticket, error) {
 // Line returns what an agent's own shell runs in the command's place.
 func (t Ticket) Line() string { return ". " + shell.Quote(t.file("run")) }
 
-// Args returns the runner's arguments for a program.
-func (t Ticket) Args(program ...string) []string {
+// args returns the runner's arguments for a program.
+func (t Ticket) args(program ...string) []string {
 	return append([]string{Flag, runnerRole, string(t)}, program...)
 }
 

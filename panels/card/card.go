@@ -87,6 +87,9 @@ func For(r wire.Request) Card {
 	case approval.Inquiry:
 		c.Title, c.Why, c.Hint = "Question", "", "or type your own answer…"
 		c.No = Button{"decline", "decline", "do not answer", "n", wire.Answer{Decision: approval.Deny, Reason: "The user declined to answer."}}
+	case wire.Host:
+		c.call(r)
+		c.Title, c.CanStop, c.Yes.Says = "Connection", false, "let this command connect"
 	default:
 		c.call(r)
 	}
@@ -96,6 +99,9 @@ func For(r wire.Request) Card {
 func (c *Card) call(r wire.Request) {
 	c.Why, c.Hint, c.CanStop = "asks because "+c.Why, "deny with a reason…", true
 	c.Stake = AtStake(r.Stake)
+	if r.Unconfined {
+		c.Stake = strings.TrimSpace(c.Stake + " Allowed, it runs outside the sandbox.")
+	}
 	c.Yes = Button{"allow", "allow", "allow this call", "y", wire.Answer{Decision: approval.Allow}}
 	c.No = Button{"deny", "deny", "deny this call; Option-click to stop the session", "n", wire.Answer{Decision: approval.Deny}}
 	if len(r.Always) > 0 {
@@ -182,6 +188,9 @@ func Sentence(clause string) string {
 	first, size := utf8.DecodeRuneInString(clause)
 	return string(unicode.ToUpper(first)) + strings.TrimSuffix(clause[size:], ".") + "."
 }
+
+// Confined names full-auto while the sandbox is on.
+const Confined = "Full auto, in a sandbox"
 
 // ModeTitle names a mode in a menu.
 func ModeTitle(mode approval.Mode) string {

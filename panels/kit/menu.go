@@ -107,3 +107,13 @@ func ModeItems(current approval.Mode, gem bool, choose func(approval.Mode)) (ite
 	}
 	return items
 }
+
+// Under names full-auto for what it is under a policy.
+func Under(policy approval.Policy, modes []Item) []Item {
+	for i, item := range modes {
+		if item.Title == card.ModeTitle(approval.FullAuto) && policy.Sandbox {
+			modes[i].Title = card.Confined
+		}
+	}
+	return modes
+}

@@ -15,7 +15,7 @@ import (
 	"bezel/panels/kit"
 )
 
-const gemWidth, gemHeight = 660, 726
+const gemWidth, gemHeight = 660, 782
 
 // OpenGem shows one gem's settings.
 func (w *Windows) OpenGem(root string) {
@@ -50,6 +50,7 @@ func (w *window) gemSwitches(page kit.Canvas, root string) func(gems.Policy) {
 	guard, _ := row("gem-guard", "Guard every call", guardNote, 194)
 	watch, _ := row("gem-watch", "Watch every call", watchNote, 264)
 	checkpoints, _ := row("gem-checkpoints", "Checkpoints", undoNote, 320)
+	sandbox, _ := row("gem-sandbox", "Sandbox", sandboxNote, 376)
 	choices := func(global bool, field func(*gems.Record) **bool) (items []kit.Item) {
 		record, _ := store.Record(root) // a broken file is among the faults
 		current := *field(&record)
@@ -67,12 +68,13 @@ func (w *window) gemSwitches(page kit.Canvas, root string) func(gems.Policy) {
 		return items
 	}
 	return func(policy gems.Policy) {
-		mode.Set(kit.ModeItems(policy.ProjectMode(), kit.ForGem, func(mode approval.Mode) { w.setGemMode(root, mode) }))
-		summary.Set(fmt.Sprintf("Now %s, by the %s: it %s.", policy.Mode, policy.Link, policy.Mode.Summary()))
+		mode.Set(kit.Under(policy.Policy, kit.ModeItems(policy.ProjectMode(), kit.ForGem, func(mode approval.Mode) { w.setGemMode(root, mode) })))
+		summary.Set(fmt.Sprintf("Now %s, by the %s: it %s.", policy.Mode, policy.Link, policy.Summary()))
 		readOnly.Set(choices(policy.Settings.ReadOnlyShell, func(r *gems.Record) **bool { return &r.ReadOnlyShell }))
 		guard.Set(choices(policy.Settings.GuardEveryCall, func(r *gems.Record) **bool { return &r.GuardEveryCall }))
 		watch.Set(choices(policy.Settings.WatchEveryCall, func(r *gems.Record) **bool { return &r.WatchEveryCall }))
 		checkpoints.Set(choices(policy.Settings.Checkpoints, func(r *gems.Record) **bool { return &r.Checkpoints }))
+		sandbox.Set(choices(policy.Settings.Sandbox, func(r *gems.Record) **bool { return &r.Sandbox }))
 	}
 }
 
@@ -88,7 +90,7 @@ func (w *window) setGemMode(root string, mode approval.Mode) {
 }
 
 func (w *window) gemRules(page kit.Canvas, root string) func(gems.Policy) {
-	const top = 382
+	const top = 438
 	page.Label("", "Rules that hold here", kit.Strong, kit.At(20, top, 300, 18))
 	var removers []func() error // by row; only for the user's own rules for this gem, and those that an agent keeps for it
 	var table kit.Table
@@ -131,7 +133,7 @@ func (w *window) gemRules(page kit.Canvas, root string) func(gems.Policy) {
 }
 
 func (w *window) gemTrust(page kit.Canvas, root string) func(gems.Policy) {
-	const top = 582
+	const top = 638
 	store := w.owner.Store
 	page.Label("", "Trust", kit.Strong, kit.At(20, top, 300, 18))
 	state := page.Text("gem-trust", "What this gem's own files would approve", kit.At(20, top+28, gemWidth-40, 76), nil)

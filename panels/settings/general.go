@@ -4,8 +4,6 @@ package settings
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 
 	"bezel/approval"
 	"bezel/gems"
@@ -20,6 +18,7 @@ const (
 	readOnlyNote = "Under In gem, also approve lines in which every command only reads, such as ls, grep and git log."
 	guardNote    = "Ask before a call that would lose work, destroy data, deploy or touch credentials, even one that the agent would run unasked."
 	undoNote     = "Keep what it takes to undo each call that changes files."
+	sandboxNote  = "Confine the commands that Full auto approves."
 	watchNote    = "Also judge the calls that an agent would run without asking. Expect more cards."
 )
 
@@ -50,14 +49,6 @@ func (w *window) general(page kit.Canvas) func() {
 	toggle("web-reads", "Web reads", "Under Full auto, let fetches and searches pass without asking once for each host.",
 		func(s gems.Settings) bool { return s.WebReads }, setting("web_reads"))
 	y += 10
-	caption(page, "Egress list:", y)
-	egress := page.Field("egress", "registry.example.org *.example.net", "Hosts that commands may name under Full auto", kit.At(formControl, y-2, 400, 22), func(text string) {
-		w.change(func() error {
-			return store.Set("egress", append([]string{}, strings.Fields(strings.ReplaceAll(text, ",", " "))...))
-		})
-	})
-	page.Label("", "Hosts that commands may name under Full auto, besides registries and code hosts. Enter saves.", kit.Small, kit.At(formControl, y+26, 560, 16))
-	y += 64
 	caption(page, "Unasked calls:", y)
 	toggle("guard-every-call", "Guard every call", guardNote, func(s gems.Settings) bool { return s.GuardEveryCall }, setting("guard_every_call"))
 	toggle("watch-every-call", "Watch every call", watchNote, func(s gems.Settings) bool { return s.WatchEveryCall }, setting("watch_every_call"))
@@ -74,18 +65,14 @@ func (w *window) general(page kit.Canvas) func() {
 		return w.owner.ForgetLogin()
 	})
 
-	var shownHosts []string
 	return func() {
 		settings, _ := store.Settings() // the window's foot shows a broken file
 		current := cmp.Or(settings.Mode, approval.Off)
-		mode.Set(kit.ModeItems(current, kit.ForAll, func(mode approval.Mode) { w.change(func() error { return store.Set("mode", mode) }) }))
-		summary.Set(card.Sentence(current.Summary()) + " A gem can set its own.")
+		global := approval.Policy{Mode: current, Sandbox: settings.Sandbox}
+		mode.Set(kit.Under(global, kit.ModeItems(current, kit.ForAll, func(mode approval.Mode) { w.change(func() error { return store.Set("mode", mode) }) })))
+		summary.Set(card.Sentence(global.Summary()) + " A gem can set its own.")
 		for _, redraw := range redraws {
 			redraw(settings)
-		}
-		if !slices.Equal(shownHosts, settings.Egress) { // or it would wipe what is being typed
-			shownHosts = settings.Egress
-			egress.Set(strings.Join(shownHosts, " "))
 		}
 	}
 }

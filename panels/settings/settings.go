@@ -113,8 +113,8 @@ func (w *Windows) Open() {
 		pages := canvas.Tabs(kit.At(14, 12, windowWidth-28, windowHeight-52), func(tab int) {
 			current = tab
 			main.show()
-		}, "General", "Agents", "Rules", "Sources", "Trust", "History")
-		for i, build := range []func(kit.Canvas) func(){main.general, main.agents, main.rules, main.sources, main.trust, main.history} {
+		}, "General", "Agents", "Rules", "Sources", "Trust", "History", "Sandbox")
+		for i, build := range []func(kit.Canvas) func(){main.general, main.agents, main.rules, main.sources, main.trust, main.history, main.sandbox} {
 			refreshes = append(refreshes, build(pages[i]))
 		}
 		w.main = main

@@ -44,12 +44,28 @@ func (w *Windows) Welcome(say func(string)) {
 
 	y, choices := height-308-extra, gems.Recommended()
 	page.Label("", "Choose what is approved without a card", kit.Strong, kit.At(28, y, inner, 18))
-	choice := page.Choice("welcome-mode", "The global mode", kit.Row(28, y+26, 242))
+	choice := page.Choice("welcome-mode", "The global mode", kit.Row(28, y+26, 280))
 	summary := page.Label("mode-summary", "", kit.Small, kit.At(28, y+58, inner, 16))
+	proven := false
 	window.refresh = func() {
-		choice.Set(kit.ModeItems(choices.Mode, kit.ForAll, func(chosen approval.Mode) { choices.Mode = chosen; window.refresh() }))
-		summary.Set(card.Sentence(choices.Mode.Summary()) + " You can change it in the menu.")
+		items := kit.ModeItems(choices.Mode, kit.ForAll, func(chosen approval.Mode) {
+			choices.Mode, choices.Sandbox = chosen, false
+			window.refresh()
+		})
+		if proven {
+			items = withWalkAway(items, &choices, window.refresh)
+		}
+		choice.Set(items)
+		chosen := approval.Policy{Mode: choices.Mode, Sandbox: choices.Sandbox}
+		summary.Set(card.Sentence(chosen.Summary()) + " You can change it in the menu.")
 	}
+	go func() {
+		flaw := w.Setup.Prove().Flaw()
+		kit.OnMain(func() {
+			proven = flaw == ""
+			window.refresh()
+		})
+	}()
 	option := func(id, title, note string, y float64, value *bool) {
 		page.Checkbox(id, title, kit.At(28, y, inner, 20), func(on bool) { *value = on }).Set(*value)
 		page.Paragraph("", note, kit.Small, kit.At(48, y+21, inner-20, 0))
@@ -86,6 +102,16 @@ func (w *Windows) Welcome(say func(string)) {
 	})
 	w.welcome = window
 	window.show()
+}
+
+// withWalkAway puts the sandbox among the modes, before full-auto without it.
+func withWalkAway(modes []kit.Item, choices *gems.Choices, chosen func()) []kit.Item {
+	at := slices.Index(approval.Modes(), approval.FullAuto)
+	modes[at].On = modes[at].On && !choices.Sandbox
+	return slices.Insert(modes, at, kit.Item{ID: "mode-sandbox", Title: strings.TrimSuffix(card.Sentence(gems.WalkAway), "."), On: choices.Sandbox, Do: func() {
+		choices.Mode, choices.Sandbox = approval.FullAuto, true
+		chosen()
+	}})
 }
 
 func importHeight(imports []setup.Import) float64 {

@@ -98,8 +98,7 @@ func (s *Sandbox) Finish(call *calls.Call, event adapter.Event) {
 	if slices.ContainsFunc(event.Refusals, sandbox.SaysNotRun) {
 		s.forgetProof()
 	} else if len(event.Refusals) > 0 {
-		call.Session.Post(sessions.Message{Text: "Bezel: that command ran in a sandbox, which refuses writes outside the project, " +
-			"changes to agents' settings and hooks, credentials, unix sockets and direct connections. That may be the cause of: " +
+		call.Session.Post(sessions.Message{Text: "Bezel: that command " + sandbox.Explanation + ". That may be the cause of: " +
 			strings.Join(event.Refusals, " / ") + "\n" + sandbox.HowToLeave})
 	}
 }

@@ -161,6 +161,9 @@ func (j *Judge) leaveToAgent(a attempt, policy gems.Policy, judgement approval.J
 		return adapter.Reply{}
 	}
 	entry := history.Entry{Call: a.step.Token, Confined: confinedMark(a, policy, judgement), Guarded: len(judgement.Found.Guardrails) > 0}
+	if judgement.Confined {
+		entry.Outcome, entry.By, entry.Source, entry.Reason = history.Allowed, history.ByPolicy, judgement.Source, judgement.Reason
+	}
 	if judgement.Footprint.Acts() || entry.Confined != nil {
 		j.Unasked.Expect(a.step.Call, a.event, entry)
 	}

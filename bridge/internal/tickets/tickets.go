@@ -12,6 +12,6 @@ import (
 func Issue(session string, event adapter.Event, policy gems.Policy, verdict approval.Verdict) (sandbox.Ticket, *adapter.Run, error) {
 	policy.Place.GitFiles = event.GitSettings
 	scope := sandbox.ScopeOf(policy.Policy, event.Call.Dir, verdict.Footprint.Worktrees...)
-	ticket, err := sandbox.Issue(sandbox.Job{Command: event.Call.Text, Session: session, Scope: scope})
+	ticket, err := sandbox.Issue(sandbox.Job{Command: event.Call.Text, Session: session, Scope: scope, Explain: event.Confinement.Mute})
 	return ticket, &adapter.Run{Line: ticket.Line(), Env: map[string]string{sandbox.TicketVariable: string(ticket)}}, err
 }

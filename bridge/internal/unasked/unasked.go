@@ -64,10 +64,15 @@ func (l *Ledger) After(call *calls.Call) {
 		return
 	}
 	title := call.Session.Agent.Title
-	n.entry.Outcome, n.entry.Source, n.entry.Reason = history.Unasked, approval.ByAgent, title+" ran it without asking"
+	unasked := func(reason string) {
+		n.entry.Outcome, n.entry.By, n.entry.Source, n.entry.Reason = history.Unasked, "", approval.ByAgent, title+reason
+	}
 	if !call.Reported() {
-		n.entry.Reason = title + " did not ask about it, nor say whether it ran"
-	} else if n.entry.Confined != nil && !*n.entry.Confined {
+		unasked(" did not ask about it, nor say whether it ran")
+	} else if n.entry.Outcome == "" {
+		unasked(" ran it without asking")
+	}
+	if call.Reported() && n.entry.Confined != nil && !*n.entry.Confined {
 		call.Session.TellOnce(title + " ran a command without asking, and so outside the sandbox; bezel log marks each")
 	}
 	l.Board.Write(call.Session, n.origin, n.call, n.entry)

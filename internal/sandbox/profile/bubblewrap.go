@@ -8,8 +8,7 @@ import (
 
 // Bubblewrap returns bwrap's options. There is no namespace of processes, so that a server outlives its line and can be killed from the next.
 func (p Profile) Bubblewrap() []string {
-	args := []string{"--unshare-user", "--unshare-net", "--unshare-ipc", "--cap-drop", "ALL", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"}
-	var seals []string
+	args := []string{"--unshare-user", "--unshare-net", "--unshare-ipc", "--cap-drop", "ALL", "--ro-bind", "/", "/", "--dev", "/dev"}
 	for i, rule := range p.Rules {
 		switch {
 		case rule.Access == Write:
@@ -21,10 +20,10 @@ func (p Profile) Bubblewrap() []string {
 			if slices.ContainsFunc(p.Rules[i+1:], func(deeper Rule) bool { return disk.Within(rule.Path, deeper.Path) }) {
 				mode = "0111"
 			}
-			args, seals = append(args, "--perms", mode, "--tmpfs", rule.Path), append(seals, "--remount-ro", rule.Path)
+			args = append(args, "--perms", mode, "--tmpfs", rule.Path)
 		default: // a device cannot be opened there
 			args = append(args, "--ro-bind", "/dev/null", rule.Path)
 		}
 	}
-	return append(args, seals...)
+	return args
 }

@@ -20,13 +20,13 @@ type cache struct {
 
 var buildCaches = []cache{
 	{"go", "GOCACHE", "%/go-build"},
-	{"go", "GOMODCACHE", "go/pkg/mod go/pkg/sumdb"},
+	{"go", "GOMODCACHE", "go/pkg"},
 	{"golangci-lint", "GOLANGCI_LINT_CACHE", "%/golangci-lint"},
 	{"staticcheck", "", "%/staticcheck"},
-	{"npm", "npm_config_cache", ".npm %/node-gyp"},
+	{"npm", "npm_config_cache", ".npm"},
 	{"yarn", "YARN_CACHE_FOLDER", "%/yarn .yarn/berry"},
 	{"pnpm", "", "%/pnpm .local/share/pnpm/store"},
-	{"corepack", "COREPACK_HOME", ".cache/node/corepack"},
+	{"yarn pnpm", "COREPACK_HOME", ".cache/node/corepack"},
 	{"bun", "BUN_INSTALL_CACHE_DIR", ".bun/install/cache"},
 	{"deno", "DENO_DIR", "%/deno"},
 	{"pip pip3 python3", "PIP_CACHE_DIR", "%/pip"},
@@ -42,15 +42,16 @@ var buildCaches = []cache{
 	{"dart", "PUB_CACHE", ".pub-cache"},
 	{"ccache", "CCACHE_DIR", "%/ccache"},
 	{"zig", "ZIG_GLOBAL_CACHE_DIR", ".cache/zig"},
-	{"", "", "%/ms-playwright %/Cypress %/Yarn %/typescript %/prisma %/sccache %/electron Library/pnpm/store .cargo/.package-cache .cargo/.global-cache"},
+	{"", "", "%/node-gyp %/ms-playwright %/Cypress %/Yarn %/typescript %/prisma %/sccache %/electron Library/pnpm/store .cargo/.package-cache .cargo/.global-cache"},
 }
 
 // caches lists the build caches. Since their parents are read-only inside, it makes those of the tools that are installed.
 func (s Scope) caches(env []string) (list []string) {
+	roots, path := s.cacheRoots(env), filepath.SplitList(lookup(env, "PATH"))
 	for _, c := range buildCaches {
-		folders := s.foldersOf(c, env)
+		folders := s.foldersOf(c, roots, env)
 		missing := slices.ContainsFunc(folders, func(folder string) bool { return !disk.Exists(disk.OS{}, folder) })
-		if missing && installed(c.programs, env) {
+		if missing && installed(c.programs, path) {
 			for _, folder := range folders {
 				_ = os.MkdirAll(folder, 0o755) // the tool will say that it cannot write there
 			}
@@ -60,13 +61,17 @@ func (s Scope) caches(env []string) (list []string) {
 	return list
 }
 
-func (s Scope) foldersOf(c cache, env []string) (folders []string) {
+// cacheRoots returns where the first parts of their names stand for, if not in home.
+func (s Scope) cacheRoots(env []string) map[string]string {
 	userCaches := cmp.Or(lookup(env, "XDG_CACHE_HOME"), filepath.Join(s.Home, ".cache"))
 	if runtime.GOOS == "darwin" {
 		userCaches = filepath.Join(s.Home, "Library/Caches")
 	}
 	goPath, _, _ := strings.Cut(lookup(env, "GOPATH"), ":")
-	roots := map[string]string{"%": userCaches, "go": goPath, ".cargo": lookup(env, "CARGO_HOME"), ".gradle": lookup(env, "GRADLE_USER_HOME")}
+	return map[string]string{"%": userCaches, "go": goPath, ".cargo": lookup(env, "CARGO_HOME"), ".gradle": lookup(env, "GRADLE_USER_HOME")}
+}
+
+func (s Scope) foldersOf(c cache, roots map[string]string, env []string) (folders []string) {
 	for name := range strings.FieldsSeq(c.folders) {
 		top, rest, _ := strings.Cut(name, "/")
 		folders = append(folders, filepath.Join(cmp.Or(roots[top], filepath.Join(s.Home, top)), rest))
@@ -77,9 +82,9 @@ func (s Scope) foldersOf(c cache, env []string) (folders []string) {
 	return slices.DeleteFunc(folders, func(folder string) bool { return !filepath.IsAbs(folder) })
 }
 
-func installed(programs string, env []string) bool {
+func installed(programs string, path []string) bool {
 	for program := range strings.FieldsSeq(programs) {
-		for _, dir := range filepath.SplitList(lookup(env, "PATH")) {
+		for _, dir := range path {
 			if disk.Exists(disk.OS{}, filepath.Join(dir, program)) {
 				return true
 			}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"bezel/approval/disk"
 	"bezel/approval/gitrepo"
@@ -30,31 +31,42 @@ type Profile struct {
 	Rules    []Rule   // a folder before what is in it; what none covers can be read
 	Trees    []string // where unix sockets can be reached
 	Controls []string // in the trees, present or not
+	Closed   []uint16 // this machine's ports that stay out of reach
 	Env      []string
 }
 
 // Own is Bezel's files that a command's start needs.
 type Own struct {
 	Readable, Writable []string
-	Copies             string // a readable folder, for settings files without their secrets
+	Copies             string // a folder for settings files without their secrets
 }
 
 // Describe works out a profile from the disk as it is now, and from the command's environment.
 func Describe(scope Scope, own Own, env []string) (Profile, error) {
 	scope.Bezel = disk.Real(disk.OS{}, scope.Bezel)
 	p, plan := Profile{Home: scope.Home, Trees: scope.Trees}, plan{}
+	var hidden []string
+	var copies map[string]string
+	var err error
+	var reading sync.WaitGroup
+	reading.Go(func() { hidden, copies, err = scope.withoutSecrets(own.Copies, env) })
+	reading.Go(func() { p.Env = withoutSecretVariables(env) })
 	scope.open(plan, env)
 	for _, tree := range scope.Trees {
 		p.Controls = append(p.Controls, scope.openTree(plan, tree)...)
 	}
 	plan.set(Hidden, scope.Bezel)
 	plan.set(Hidden, scope.credentials(plan)...)
-	hidden, copies, err := scope.withoutSecrets(own.Copies, env)
+	reading.Wait()
 	plan.set(Hidden, hidden...)
+	for variable, file := range copies {
+		plan.set(Read, file)
+		p.Env = append(p.Env, variable+"="+file)
+	}
 	plan.set(Read, own.Readable...)
 	plan.set(Write, own.Writable...)
 	plan.protect(slices.Concat(p.Controls, paths.ControlsIn(scope.Home))...)
-	p.Rules, p.Env = plan.rules(), append(withoutSecretVariables(env), copies...)
+	p.Rules = plan.rules()
 	return p, err
 }
 
@@ -66,6 +78,9 @@ func (s Scope) open(plan plan, env []string) {
 	}
 	place := s.place("")
 	for _, folder := range slices.Concat(s.Temp, []string{"/var/tmp", lookup(env, "TMPDIR")}, s.caches(env)) {
+		if !disk.Exists(disk.OS{}, folder) {
+			continue
+		}
 		path := place.LocateLiteral("", folder)
 		// A project's settings can set the variables that name these. Temp may hold a home; nothing else may.
 		isTemp := slices.Contains(s.Temp, folder) || folder == "/var/tmp"

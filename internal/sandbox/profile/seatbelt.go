@@ -13,14 +13,11 @@ import (
 //go:embed seatbelt.sb
 var seatbeltBase string
 
-// ClosedPorts are those of this machine that stay out of reach: a resolver, and Docker's.
-var ClosedPorts = []uint16{53, 2375, 2376}
-
 // Seatbelt returns sandbox-exec's options. No path is in the profile's text, so no name can change its meaning. Later rules win.
 func (p Profile) Seatbelt() []string {
 	s := &seatbelt{}
 	s.text.WriteString(seatbeltBase)
-	for _, port := range ClosedPorts {
+	for _, port := range p.Closed {
 		s.say(`(deny network-outbound (remote ip "localhost:%d"))`, port)
 	}
 	s.hideCredentials(p.Home)

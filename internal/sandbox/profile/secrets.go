@@ -35,7 +35,8 @@ var movedBy = map[string]string{
 }
 
 // withoutSecrets returns the settings files that hold a secret, and the variables that name copies with those lines left out.
-func (s Scope) withoutSecrets(copies string, env []string) (hidden, variables []string, err error) {
+func (s Scope) withoutSecrets(copies string, env []string) (hidden []string, variables map[string]string, err error) {
+	variables = map[string]string{}
 	for _, name := range paths.SettingsWithSecrets() {
 		path, variable := filepath.Join(s.Home, name), movedBy[name]
 		data, _ := disk.OS{}.ReadFile(path) // what cannot be read here cannot be read inside
@@ -45,9 +46,9 @@ func (s Scope) withoutSecrets(copies string, env []string) (hidden, variables []
 			continue
 		}
 		hidden = append(hidden, path)
-		if variable != "" && lookup(env, variable) == "" {
+		if variable != "" && lookup(env, variable) == "" && variables[variable] == "" {
 			duplicate := filepath.Join(copies, filepath.Base(name))
-			variables = append(variables, variable+"="+duplicate)
+			variables[variable] = duplicate
 			err = cmp.Or(err, os.WriteFile(duplicate, []byte(strings.Join(kept, "")), 0o600))
 		}
 	}
