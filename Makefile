@@ -17,7 +17,7 @@ BUNDLE := $(CACHE)/app-$(shell pwd | cksum | cut -d' ' -f1)/Bezel.app
 LINT := $(CACHE)/golangci-lint-v2.15.0/golangci-lint
 ACTIONLINT := $(CACHE)/actionlint-v1.7.12/actionlint
 COCOA_PACKAGES := clang-19 gobjc libgnustep-gui-dev gnustep-back0.29-cairo gnustep-back0.29 gnustep-gui-runtime \
-	libblocksruntime-dev libffi-dev fonts-dejavu-core
+	libblocksruntime-dev libffi-dev libxss-dev fonts-dejavu-core
 SANDBOX_PACKAGES := bubblewrap zsh curl procps python3-venv
 UI_PACKAGES := bubblewrap xvfb xauth xdotool imagemagick tmux iproute2
 CLAUDE := @anthropic-ai/claude-code@2.1.358

@@ -157,10 +157,12 @@ func (a *app) open() {
 	a.windows = &settings.Windows{
 		Store: a.store, Setup: setup.Setup{Dir: a.store.Dir, Env: adapter.Current()},
 		Applied: func() { go a.bridge.Refresh() }, ShowSample: func() { a.desk.ShowSample() },
+		Shards: func() []wire.Shard { return a.bridge.State().Shards }, Withdraw: a.bridge.Withdraw,
 	}
 	bar := menubar.Open(a.store, menubar.Actions{
-		Change: a.change, OpenSettings: a.windows.Open, OpenGem: a.windows.OpenGem, Quit: func() { go a.quit() }, Say: a.say,
-		UndoLast: func(root string) { a.windows.OpenUndo(root) },
+		Change: a.change, OpenSettings: a.windows.Open, OpenGem: a.windows.OpenGem, Quit: a.quitOnceSaved, Say: a.say,
+		UndoLast: func(root string) { a.windows.OpenUndo(root) }, OpenHistory: a.windows.OpenHistory,
+		ShowRecap: func() { a.desk.ShowRecap() }, ShowTerminal: func(ref terminal.Ref) { a.desk.ShowTerminal(ref) },
 	})
 	a.desk = panels.Open(a.bridge, a.store, func(state wire.State, policyChanged bool) {
 		bar.Show(state)
@@ -191,6 +193,8 @@ func (a *app) report(err error) {
 }
 
 func (a *app) say(clause string) { kit.OnMain(func() { a.desk.Say(card.Sentence(clause)) }) }
+
+func (a *app) quitOnceSaved() { a.windows.SettleEdits(func() { go a.quit() }) }
 
 func (a *app) quit() {
 	if err := a.bridge.Close(); err != nil {

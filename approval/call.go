@@ -43,6 +43,7 @@ type Call struct {
 	Questions []Question      `json:"questions,omitempty"`
 	Input     json.RawMessage `json:"input,omitempty"` // the arguments of a tool that Bezel does not look into
 
+	Intent      string `json:"intent,omitempty"` // what its agent says it is for; nothing is judged by it
 	Background  bool   `json:"background,omitempty"`
 	Bookkeeping bool   `json:"bookkeeping,omitempty"` // it touches only the agent's own state
 	Acts        string `json:"acts,omitempty"`        // what a tool of no kind does that Bezel cannot judge

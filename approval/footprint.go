@@ -10,12 +10,13 @@ import (
 
 // Footprint is what a call may do to the disk. Its paths are resolved.
 type Footprint struct {
-	Anywhere   bool     // it may change files that it does not name
-	Changes    []string // what it writes, replaces or removes
-	Overwrites []string // those of them whose contents may be lost
-	Names      []string // what it gives to a program that may change it
-	Worktrees  []string // the gem's other worktrees in which it runs
-	Losses     []Loss   // what trips Loses work, and what else of the call no checkpoint can take back
+	Anywhere        bool     // it may change files that it does not name
+	Changes         []string // what it writes, replaces or removes
+	Overwrites      []string // those of them whose contents may be lost
+	Names           []string // what it gives to a program that may change it
+	Worktrees       []string // the gem's other worktrees in which it runs
+	Commits, Pushes bool
+	Losses          []Loss // what trips Loses work, and what else of the call no checkpoint can take back
 }
 
 // Loss is the work of some kinds at or below a path. With no kinds it is something else, such as a remote's history.
@@ -30,6 +31,7 @@ func (f Footprint) Acts() bool { return f.Anywhere || len(f.Changes) > 0 }
 // noteCommand takes a commit to act, since it runs hooks and moves HEAD.
 func (j *judge) noteCommand(c *shell.Command) {
 	commits := c.Class == shell.SafeGit && slices.ContainsFunc(c.Words, func(w shell.Word) bool { return w.Text == "commit" })
+	j.footprint.Commits, j.footprint.Pushes = j.footprint.Commits || c.GitVerb == "commit", j.footprint.Pushes || c.GitVerb == "push"
 	acts := c.Class == shell.Acting && !c.Leaves || c.Class == shell.Harmless || c.Has(shell.Opaque) || c.Has(shell.Hidden)
 	j.footprint.Anywhere = j.footprint.Anywhere || acts || commits
 	if (acts || commits) && c.Dir.Err == nil && c.Dir.Real != j.place.Tree {

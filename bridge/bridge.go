@@ -55,6 +55,9 @@ func (b *Bridge) DismissLoss(id int) error { return b.judge.Keeper.Dismiss(id) }
 // SetShardMode sets a shard's session override or, with no mode, removes it.
 func (b *Bridge) SetShardMode(id string, mode approval.Mode) error { return b.judge.SetMode(id, mode) }
 
+// Withdraw takes back something that was allowed for a shard's run.
+func (b *Bridge) Withdraw(shard, grant string) error { return b.judge.Withdraw(shard, grant) }
+
 // Refresh applies the policy as it now stands to every shard and every held request.
 func (b *Bridge) Refresh() { b.judge.Refresh() }
 

@@ -34,11 +34,25 @@ type Settings struct {
 
 	Sandbox         bool     `toml:"sandbox" json:"sandbox"`
 	SandboxWritable []string `toml:"sandbox_writable" json:"sandboxWritable"`
+
+	NotifyFinished bool `toml:"notify_finished" json:"notifyFinished"`
+	AwaySeconds    int  `toml:"away_seconds" json:"awaySeconds"`
+
+	Hotkeys        bool   `toml:"hotkeys" json:"hotkeys"`
+	HotkeyAllow    string `toml:"hotkey_allow" json:"hotkeyAllow"`
+	HotkeyDeny     string `toml:"hotkey_deny" json:"hotkeyDeny"`
+	HotkeyShow     string `toml:"hotkey_show" json:"hotkeyShow"`
+	HotkeyNext     string `toml:"hotkey_next" json:"hotkeyNext"`
+	HotkeyPrevious string `toml:"hotkey_previous" json:"hotkeyPrevious"`
 }
 
 // DefaultSettings returns those of a user who has set nothing.
 func DefaultSettings() Settings {
-	return Settings{Checkpoints: true, CheckpointFileMB: 50, CheckpointStoreMB: 2048, CheckpointDays: 7}
+	const held = "ctrl+shift+cmd+" // Control with Option is VoiceOver's
+	return Settings{
+		Checkpoints: true, CheckpointFileMB: 50, CheckpointStoreMB: 2048, CheckpointDays: 7, NotifyFinished: true, AwaySeconds: 120,
+		Hotkeys: true, HotkeyAllow: held + "y", HotkeyDeny: held + "n", HotkeyShow: held + "t", HotkeyNext: held + "j", HotkeyPrevious: held + "k",
+	}
 }
 
 // SettingsFile returns the path of config.toml.
@@ -82,6 +96,7 @@ func parseSettings(data []byte, before Settings) (Settings, error) {
 	const most = 1 << 24
 	for key, limit := range map[string][2]int{
 		"checkpoint_file_mb": {settings.CheckpointFileMB, most}, "checkpoint_store_mb": {settings.CheckpointStoreMB, most}, "checkpoint_days": {settings.CheckpointDays, 36500},
+		"away_seconds": {settings.AwaySeconds, most},
 	} {
 		if limit[0] < 1 || limit[0] > limit[1] {
 			return before, fmt.Errorf("line %d: %q must be from 1 to %d", lineOfKey(text, key), key, limit[1])
@@ -91,6 +106,9 @@ func parseSettings(data []byte, before Settings) (Settings, error) {
 		if !filepath.IsAbs(folder) && !strings.HasPrefix(folder, "~/") {
 			return before, fmt.Errorf("line %d: %q in sandbox_writable must start with / or ~/", lineOfKey(text, "sandbox_writable"), folder)
 		}
+	}
+	if key, err := settings.checkHotkeys(); err != nil {
+		return before, fmt.Errorf("line %d: %s: %w", lineOfKey(text, key), key, err)
 	}
 	return settings, nil
 }
@@ -129,7 +147,7 @@ func (s *Store) Set(key string, value any) error {
 		return err
 	}
 	_, encoded, _ := bytes.Cut(bytes.TrimSpace(line), []byte(" = "))
-	assignment := regexp.MustCompile(`(?im)^[ \t]*["']?` + regexp.QuoteMeta(key) + `["']?[ \t]*=[ \t]*(\[[^\]]*\]|[^#\r\n]*[^#\s])`)
+	assignment := regexp.MustCompile(`(?im)^[ \t]*["']?` + regexp.QuoteMeta(key) + `["']?[ \t]*=[ \t]*(\[(?:"[^"]*"|[^\]"])*\]|[^#\r\n]*[^#\s])`)
 	return s.settings().update(s, func(data []byte) ([]byte, error) {
 		if _, err := parseSettings(data, Settings{}); err != nil {
 			return nil, err

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/progrium/darwinkit/macos/appkit"
 
@@ -16,7 +17,9 @@ import (
 	"bezel/bridge/wire"
 	"bezel/gems"
 	"bezel/internal/visible"
+	"bezel/panels/card"
 	"bezel/panels/kit"
+	"bezel/terminal"
 )
 
 const maxGems = 8
@@ -28,7 +31,10 @@ type Actions struct {
 	OpenGem      func(root string)
 	Quit         func()
 	Say          func(note string) // from any thread; it may be left out
-	UndoLast     func(root string) // it may be left out
+	UndoLast     func(root string) // it may be left out, as may those below
+	OpenHistory  func()
+	ShowRecap    func()
+	ShowTerminal func(terminal.Ref)
 }
 
 // Bar is the status item.
@@ -66,59 +72,62 @@ func (b *Bar) Show(state wire.State) {
 	waiting := len(slices.DeleteFunc(slices.Clone(state.Requests), func(r wire.Request) bool { return r.WithLead != "" }))
 	symbol, says, count := "diamond.fill", fmt.Sprintf("Bezel: %d waiting", waiting), ""
 	if state.Paused {
-		symbol, says = "pause.circle", says+", paused"
+		symbol, says, count = "pause.circle.fill", says+", paused", "Paused "
 	} else if len(state.Faults) > 0 {
 		symbol, says = "exclamationmark.triangle", says+", with a fault"
 	}
 	if waiting > 0 {
-		count = strconv.Itoa(waiting)
+		count += strconv.Itoa(waiting)
 	}
 	icon := appkit.Image_ImageWithSystemSymbolNameAccessibilityDescription(symbol, says)
 	icon.SetTemplate(true)
 	b.item.Button().SetImage(icon)
-	b.item.Button().SetTitle(count)
+	b.item.Button().SetTitle(strings.TrimSpace(count))
 	kit.Describe(b.item.Button(), says)
 }
 
 func (b *Bar) items() []kit.Item {
 	global := b.store.Policy(gems.Shard{})
-	pause := kit.Item{ID: "pause", Title: "pause auto-approvals", Do: func() { b.Change(b.store.Pause) }}
+	pause := kit.Item{ID: "pause", Title: "Pause Auto-Approvals", Do: func() { b.Change(b.store.Pause) }}
 	if global.Paused {
-		pause = kit.Item{ID: "resume", Title: "resume auto-approvals", Do: func() { b.Change(b.store.Resume) }}
+		pause = kit.Item{ID: "resume", Title: "Resume Auto-Approvals", Do: func() { b.Change(b.store.Resume) }}
 	}
 	items := []kit.Item{pause, {}}
 	for _, fault := range b.state.Faults {
-		items = append(items, kit.Item{ID: "fault", Title: "⚠ " + visible.Short(fault, 90), Do: b.OpenSettings}, kit.Item{})
+		items = append(items, kit.Item{ID: "fault", Title: "⚠ " + visible.Short(card.Plain(fault), 90), Do: b.OpenSettings}, kit.Item{})
 	}
 	records, _ := b.store.Records() // a broken file is among the faults
 	records = slices.DeleteFunc(records, func(r gems.Record) bool { return !disk.IsDir(disk.OS{}, r.Root) })
-	records = records[:min(len(records), maxGems)]
+	records = b.withShards(records[:min(len(records), maxGems)])
 	for _, record := range records {
 		name := filepath.Base(record.Root)
 		if slices.ContainsFunc(records, func(r gems.Record) bool { return r.Root != record.Root && filepath.Base(r.Root) == name }) {
 			name = filepath.Join(filepath.Base(filepath.Dir(record.Root)), name)
 		}
 		items = append(items, kit.Item{ID: "gem-" + name, Title: "◆ " + visible.Short(name, 40), Items: b.gemItems(record.Root)})
+		items = append(items, b.shardItems(record.Root)...)
 	}
 	if len(records) == 0 {
-		items = append(items, kit.Item{Title: "gems appear here once an agent works in one"})
+		items = append(items, kit.Item{Title: "Projects appear here once an agent works in one"})
 	}
 	return append(items, kit.Item{},
-		kit.Item{ID: "global", Title: "global mode", Items: kit.Under(global.Policy, kit.ModeItems(global.Mode, kit.ForAll, func(mode approval.Mode) {
+		kit.Item{ID: "global", Title: "Global Mode", Items: kit.Under(global.Policy, kit.ModeItems(global.Mode, kit.ForAll, func(mode approval.Mode) {
 			b.Change(func() error { return b.store.Set("mode", mode) })
 		}))},
+		kit.Item{ID: "recap", Title: "While You Were Away", Do: b.ShowRecap},
+		kit.Item{ID: "history", Title: "History…", Do: b.OpenHistory},
 		kit.Item{ID: "settings", Title: "Settings…", Do: b.OpenSettings},
 		kit.Item{ID: "quit", Title: "Quit Bezel", Do: b.Quit})
 }
 
 func (b *Bar) gemItems(root string) []kit.Item {
-	undo := kit.Item{ID: "undo-last", Title: "Undo last change…"}
+	undo := kit.Item{ID: "undo-last", Title: "Undo Last Change…"}
 	if b.UndoLast != nil {
 		undo.Do = func() { b.UndoLast(root) }
 	}
 	policy := b.store.RootPolicy(root)
 	return []kit.Item{
-		{ID: "auto-approval", Title: "auto-approval", Items: kit.Under(policy.Policy, kit.ModeItems(policy.ProjectMode(), kit.ForGem, func(mode approval.Mode) {
+		{ID: "auto-approval", Title: "Auto-Approval", Items: kit.Under(policy.Policy, kit.ModeItems(policy.ProjectMode(), kit.ForGem, func(mode approval.Mode) {
 			b.Change(func() error {
 				note, err := b.store.WriteGemMode(root, mode)
 				if note != "" && b.Say != nil {
@@ -128,6 +137,6 @@ func (b *Bar) gemItems(root string) []kit.Item {
 			})
 		}))},
 		undo,
-		{ID: "gem-settings", Title: "settings…", Do: func() { b.OpenGem(root) }},
+		{ID: "gem-settings", Title: "Settings…", Do: func() { b.OpenGem(root) }},
 	}
 }

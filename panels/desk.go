@@ -5,8 +5,8 @@ package panels
 
 import (
 	"maps"
-	"reflect"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/progrium/darwinkit/macos/appkit"
@@ -19,12 +19,20 @@ import (
 	"bezel/panels/internal/backend"
 	"bezel/panels/internal/scene"
 	"bezel/panels/kit"
+	"bezel/terminal"
 )
 
 const (
 	screenMargin = 12
 	noticeTime   = 20 * time.Second
 	maxNotices   = 3
+)
+
+// The keys of Bezel's own panels are below zero, clear of the ids of requests. Those of notices go on from here.
+const (
+	sampleID = -1 - iota
+	recapKey
+	listKey
 )
 
 // Desk is the stack of panels. It lives on the main thread.
@@ -42,6 +50,16 @@ type Desk struct {
 	answered map[int]bool // gone from here before the next scene says so
 	quizzes  map[int]*card.Quiz
 
+	typing   map[int]bool // the cards whose box has been opened
+	settings gems.Settings
+	keys     hotkeys
+	absence  absence
+	recap    *recapModel
+
+	wanted  atomic.Pointer[[]int] // the requests that need a preview
+	refresh chan struct{}
+
+	folding card.Folding
 	stack   card.Stack
 	sheets  map[int]*sheet
 	screen  foundation.Rect // chosen when the first panel appears
@@ -49,7 +67,7 @@ type Desk struct {
 	lastKey int
 }
 
-// notice is a line from Bezel itself. Its key is below zero, clear of the ids of requests.
+// notice is a line from Bezel itself.
 type notice struct {
 	key  int
 	text string
@@ -58,9 +76,11 @@ type notice struct {
 // Open starts showing a bridge's requests. Changed is called on the main thread with each new state.
 func Open(b *bridge.Bridge, store *gems.Store, changed func(state wire.State, policyChanged bool)) *Desk {
 	d := &Desk{
-		bridge: backend.Local{Bridge: b}, store: store, columns: kit.Columns(inner), lastKey: sampleID,
+		bridge: backend.Local{Bridge: b}, store: store, columns: kit.Columns(inner), lastKey: listKey, refresh: make(chan struct{}, 1), typing: map[int]bool{},
+		keys:   hotkeys{reported: map[string]bool{}},
 		sheets: map[int]*sheet{}, answered: map[int]bool{}, quizzes: map[int]*card.Quiz{},
 	}
+	d.settings, _ = store.Settings() // the menu shows a broken file
 	go d.feed(changed)
 	return d
 }
@@ -81,6 +101,15 @@ func (d *Desk) unsay(n notice) {
 	d.arrange()
 }
 
+// ShowTerminal brings a shard's tab or pane forward.
+func (d *Desk) ShowTerminal(ref terminal.Ref) {
+	go func() {
+		if err := ref.Show(); err != nil {
+			kit.OnMain(func() { d.Say(card.Sentence("the terminal cannot be shown: " + err.Error())) })
+		}
+	}()
+}
+
 // ScreensChanged places the panels again.
 func (d *Desk) ScreensChanged() {
 	d.screen, d.stack = foundation.Rect{}, card.Stack{}
@@ -91,68 +120,8 @@ func (d *Desk) show(next scene.Scene) {
 	d.scene = next
 	maps.DeleteFunc(d.answered, func(id int, _ bool) bool { return id != sampleID && !next.IDs[id] })
 	maps.DeleteFunc(d.quizzes, func(id int, _ *card.Quiz) bool { return !next.IDs[id] })
+	maps.DeleteFunc(d.typing, func(id int, _ bool) bool { return id != sampleID && !next.IDs[id] })
 	d.arrange()
-}
-
-// arrange makes the panels on screen match the scene.
-func (d *Desk) arrange() {
-	before := d.sheets
-	d.sheets = map[int]*sheet{}
-	var items []card.Item
-	use := func(key int, model any, build func() *sheet) *sheet {
-		s := before[key]
-		if s == nil || !reflect.DeepEqual(s.model, model) {
-			fresh := build()
-			if s != nil && s.box != nil && fresh.box != nil && d.quizzes[key] == nil {
-				fresh.box.Set(s.box.StringValue())
-			}
-			s = fresh
-		}
-		d.sheets[key] = s
-		return s
-	}
-	stack := func(key int, model any, build func() *sheet) {
-		if !d.answered[key] {
-			items = append(items, card.Item{Key: key, Height: use(key, model, build).height})
-		}
-	}
-	requests := d.scene.Requests
-	if d.sample != nil {
-		requests = append(slices.Clone(requests), *d.sample)
-	}
-	for _, r := range requests {
-		model := d.requestModel(r)
-		stack(r.ID, model, func() *sheet { return d.requestSheet(r, model) })
-	}
-	for _, denial := range d.scene.Denials {
-		stack(denial.ID, denial.ID, func() *sheet { return d.denialSheet(denial) })
-	}
-	for _, loss := range d.scene.Losses {
-		stack(loss.ID, loss.Loss, func() *sheet { return d.lossSheet(loss) })
-	}
-	for _, n := range d.notices {
-		stack(n.key, n, func() *sheet { return d.noticeSheet(n) })
-	}
-
-	held := d.pointerOver()
-	slots := d.stack.Arrange(items, barHeight, d.room(), held)
-	var visible []wire.Request
-	for _, r := range d.scene.Requests {
-		if _, placed := slots[r.ID]; placed {
-			visible = append(visible, r.Request)
-		}
-	}
-	if offer := card.OfferAll(visible, d.scene.More+len(items)-len(slots)); offer.Button != "" || offer.Note != "" {
-		slots[card.Bar] = d.stack.PlaceBar(barHeight)
-		use(card.Bar, offer, func() *sheet { return d.barSheet(offer) })
-	}
-	for key, s := range before {
-		if d.sheets[key] != s {
-			s.discard()
-		}
-	}
-	d.place(slots)
-	d.wake(held)
 }
 
 func (d *Desk) place(slots map[int]card.Slot) {

@@ -4,6 +4,7 @@ package panels
 
 import (
 	"context"
+	"slices"
 
 	"github.com/progrium/darwinkit/macos/appkit"
 
@@ -21,7 +22,17 @@ func (d *Desk) feed(changed func(wire.State, bool)) {
 		Backend: d.bridge,
 		Composer: scene.Composer{
 			Columns: d.columns, Frontmost: frontmostApp,
+			Wanted: func(id int) bool {
+				wanted := d.wanted.Load()
+				return wanted != nil && slices.Contains(*wanted, id)
+			},
 			Preview: func(r wire.Request) preview.Preview { return preview.Build(r, d.columns, highlight.Colour) },
+		},
+		Wake: d.refresh,
+		Hear: func(event wire.Event) {
+			if slices.Contains([]string{wire.Decided, wire.StateChanged, wire.Checkpointed}, event.Type) {
+				kit.OnMain(func() { d.hear(event) })
+			}
 		},
 		Notice: func(event wire.Event) { kit.OnMain(func() { d.notice(event) }) },
 		Show: func(next scene.Scene, policyChanged bool) {
@@ -32,6 +43,7 @@ func (d *Desk) feed(changed func(wire.State, bool)) {
 				if next.Arrived && settings.Sound {
 					kit.Chime()
 				}
+				d.settings = settings
 				d.show(next)
 				changed(next.State, policyChanged)
 			})
@@ -45,7 +57,7 @@ func (d *Desk) feed(changed func(wire.State, bool)) {
 func (d *Desk) notice(event wire.Event) {
 	d.Say(card.Sentence(event.Text))
 	if event.Kind == wire.Alert {
-		kit.Notify(card.Sentence(event.Text))
+		kit.Notify(card.Plain(card.Sentence(event.Text)))
 	}
 }
 

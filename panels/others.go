@@ -20,10 +20,10 @@ func (d *Desk) denialSheet(denial scene.Denial) *sheet {
 	tint := s.tinted()
 	count := s.Label("count", "", kit.Small, kit.At(width-margin-70, s.height, 72, 16)).AlignRight()
 	s.tick = func() { count.Set(d.repeats(denial.ID)) } // a repeat must not move the panel
-	s.heading(card.Heading(denial.Origin), 70)
-	s.title("Denied "+visible.Short(denial.Tool, 40), preview.Preview{})
+	s.heading(denial.Origin, 70)
+	s.title("⊘ Denied "+visible.Short(denial.Tool, 40), preview.Preview{})
 	s.preview(*denial.Preview)
-	s.paragraph("why", visible.Short(denial.Reason, 240), kit.Body)
+	s.paragraph("why", card.Sentence(visible.Short(denial.Reason, 240)), kit.Body)
 	s.height += 7
 	sending := func(act func(denial int) error) func() {
 		return func() { d.send(s, denial.ID, func() (string, error) { return "", act(denial.ID) }) }
@@ -34,20 +34,22 @@ func (d *Desk) denialSheet(denial scene.Denial) *sheet {
 	}
 	s.button(card.Button{ID: "dismiss", Title: "dismiss", Says: "clear this denial"}, -buttonWidth, buttonWidth, sending(d.bridge.Dismiss))
 	s.height += kit.ButtonHeight + 13
-	tint(appkit.Color_SystemOrangeColor())
+	tint(appkit.Color_SystemPurpleColor()) // amber and red are for risk
 	return s
 }
+
+const lossTitle = "Uncommitted work is gone"
 
 func (d *Desk) lossSheet(loss scene.Loss) *sheet {
 	s := newSheet(fmt.Sprintf("loss-%d", loss.ID), loss.Loss)
 	tint := s.tinted()
-	s.heading(card.Heading(loss.Origin), 0)
-	s.title("Uncommitted work is gone", preview.Preview{})
+	s.heading(loss.Origin, 0)
+	s.title("✖ "+lossTitle, preview.Preview{})
 	s.preview(*loss.Preview)
 	s.paragraph("why", card.Lost(loss.Loss), kit.Body)
 	s.height += 7
 	if d.OpenUndo != nil {
-		undo := card.Button{ID: "undo", Title: "Undo…", Says: "preview taking it back"}
+		undo := card.Button{ID: "undo", Title: "undo…", Says: "preview taking it back"}
 		s.filled(undo, appkit.Color_ControlAccentColor(), 0, buttonWidth, func() { d.OpenUndo(loss.Gem, loss.Checkpoints...) })
 	}
 	s.button(card.Button{ID: "dismiss", Title: "dismiss", Says: "clear this panel; the checkpoint stays"}, -buttonWidth, buttonWidth, func() {
@@ -83,7 +85,7 @@ func (d *Desk) barSheet(offer card.Offer) *sheet {
 	s := newSheet("allow-all", offer)
 	s.height = (barHeight - kit.ButtonHeight) / 2
 	if offer.Button != "" {
-		says := "allow the cards that are showing, but for plans, questions, trust, git hooks and calls that would lose work"
+		says := "allow the routine cards that are open"
 		s.button(card.Button{ID: "allow-all", Title: offer.Button, Says: says}, 0, 128, func() {
 			s.sent = true
 			s.enable()
@@ -97,7 +99,7 @@ func (d *Desk) barSheet(offer card.Offer) *sheet {
 			}()
 		})
 	}
-	s.Label("more", offer.Note, kit.Quiet, kit.At(width/2-60, s.height+3, width/2+62-margin, 18)).AlignRight()
+	s.Label("more", offer.Note, kit.Quiet, kit.At(width/2-76, s.height+3, width/2+78-margin, 18)).AlignRight()
 	s.height = barHeight
 	return s
 }

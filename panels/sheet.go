@@ -3,11 +3,13 @@
 package panels
 
 import (
+	"strings"
 	"time"
 
 	"github.com/progrium/darwinkit/macos/appkit"
 	"github.com/progrium/darwinkit/macos/foundation"
 
+	"bezel/bridge/wire"
 	"bezel/panels/card"
 	"bezel/panels/kit"
 	"bezel/panels/preview"
@@ -34,7 +36,10 @@ type sheet struct {
 	live     time.Time // before this, a click decides nothing
 	sent     bool      // its answer is on the way
 	box      *kit.Field
-	tick     func() // keeps its age up to date
+	hint     kit.Label
+	list     *kit.Scroller
+	mark     func(hint string) // shows that the hotkeys act on it or, with no hint, that they do not
+	tick     func()            // keeps its age up to date
 }
 
 func newSheet(id string, model any) *sheet {
@@ -119,13 +124,20 @@ func (s *sheet) tinted() func(appkit.Color) {
 	s.AddSubview(layer)
 	return func(colour appkit.Color) {
 		layer.SetFrame(kit.At(0, 0, width, s.height))
-		layer.Plate(colour.ColorWithAlphaComponent(0.32), kit.Radius, kit.At(0, 0, width, s.height))
+		layer.Plate(colour.ColorWithAlphaComponent(0.26), kit.Radius, kit.At(0, 0, width, s.height))
 	}
 }
 
-func (s *sheet) heading(text string, room float64) {
-	s.Label("heading", text, kit.Small, kit.At(margin-2, s.height, inner-room, 16))
-	s.height += 21
+// heading says whose the panel is and, below that, what its session is at.
+func (s *sheet) heading(origin wire.Origin, room float64) {
+	s.Label("", "◆", kit.Small, kit.At(margin-2, s.height, 18, 16)).Tint(kit.GemColour(origin.Gem))
+	s.Label("heading", strings.TrimPrefix(card.Heading(origin), "◆ "), kit.Small, kit.At(margin+12, s.height, inner-room-14, 16))
+	s.height += 17
+	if origin.Task != "" {
+		s.Label("task", card.Clipped(origin.Task, 72), kit.Small, kit.At(margin+12, s.height, inner-12, 16)).Tint(appkit.Color_LabelColor())
+		s.height += 17
+	}
+	s.height += 5
 }
 
 func (s *sheet) title(text string, shown preview.Preview) {

@@ -37,6 +37,7 @@ type Event struct {
 	CallID       string        `json:"callID,omitempty"`    // shared by several requests for one call
 	RequestID    string        `json:"requestID,omitempty"` // by which an Answered event names a request; with none, Bezel's own id does
 	Failed       bool          `json:"failed,omitempty"`    // after a call: it ended in an error
+	Task         string        `json:"task,omitempty"`      // the start of a prompt
 	PID          int           `json:"-"`                   // the agent's process, if it says
 
 	Own       []rules.Rule `json:"own,omitempty"`       // its ask and deny settings

@@ -19,6 +19,7 @@ type Payload struct {
 	SubagentType string          `json:"agent_type"`
 	Tool         string          `json:"tool_name"`
 	Input        json.RawMessage `json:"tool_input"`
+	Prompt       json.RawMessage `json:"prompt"`
 }
 
 // ErrNoEvent is for JSON that is not the agent's payload.
@@ -33,7 +34,7 @@ func (p Payload) ToEvent(tools Tools, env Env) (Event, error) {
 	case "SessionStart":
 		event.Stage = Start
 	case "UserPromptSubmit":
-		event.Stage = Prompt
+		event.Stage, event.Task = Prompt, Task(p.Prompt)
 	case "PreToolUse":
 		event.Stage = PreTool
 	case "PermissionRequest":
@@ -54,6 +55,22 @@ func (p Payload) ToEvent(tools Tools, env Env) (Event, error) {
 		event.Call.Declared = p.Mode
 	}
 	return event, nil
+}
+
+// Task returns the start of a prompt, which is text or a list of parts. What a program has typed for the user is no task.
+func Task(prompt json.RawMessage) string {
+	const most = 1000 // a secret that is cut here lies past what is shown
+	var text string
+	var parts []struct{ Text string }
+	_, _ = json.Unmarshal(prompt, &text), json.Unmarshal(prompt, &parts) // it is one of the two
+	for _, part := range parts {
+		text += " " + part.Text
+	}
+	text = strings.TrimSpace(text)
+	if strings.HasPrefix(text, "Bezel: ") || strings.HasPrefix(text, "<task-notification>") {
+		return ""
+	}
+	return strings.ToValidUTF8(text[:min(len(text), most)], "")
 }
 
 // Output spells a reply in the shape that goes with Payload. The caller may add to decision, which answers a request.

@@ -66,6 +66,7 @@ func (t Tools) Call(name string, input json.RawMessage, dir string, mcp bool) ap
 	}
 	call.Kind, call.Text = tool.Kind, a.text(tool.Text)
 	a.read(tool.Background, &call.Background)
+	_ = json.Unmarshal(a.values["description"], &call.Intent) // most calls have none
 	if folder := a.text(tool.Dir); filepath.IsAbs(folder) {
 		call.Dir = folder
 	} else if folder != "" {

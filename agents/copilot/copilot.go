@@ -100,7 +100,7 @@ func decode(data []byte, env adapter.Env) (adapter.Event, error) {
 	}
 	event := adapter.Event{
 		Stage: p.stage(), Session: p.Session, Dir: cmp.Or(p.Dir, env.Dir), Began: env.Get("COPILOT_PROJECT_DIR"),
-		Subagent: p.Subagent, SubagentType: p.SubagentType,
+		Subagent: p.Subagent, SubagentType: p.SubagentType, Task: adapter.Task(p.Prompt),
 	}
 	switch event.Stage {
 	case adapter.Request:

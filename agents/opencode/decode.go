@@ -39,6 +39,8 @@ type payload struct {
 	Input  struct{ Tool, SessionID, CallID string }
 	Output struct{ Args json.RawMessage }
 
+	Prompt json.RawMessage
+
 	Directory, Worktree string
 	Root                string // the session that a subagent's belongs to
 	Shell               string // "wrapped" or "bare"; an older plugin does not say
@@ -67,6 +69,8 @@ func decode(data []byte, env adapter.Env) (adapter.Event, error) {
 		event.Stage, event.CallID, event.RequestID = adapter.Request, p.Properties.Tool.CallID, p.Properties.ID
 	case "permission.replied":
 		event.Stage, event.RequestID = adapter.Answered, p.Properties.RequestID
+	case "chat.message":
+		event.Stage, event.Task = adapter.Prompt, adapter.Task(p.Prompt)
 	case "session.created":
 		event.Stage = adapter.Start
 	case "session.idle", "session.error":

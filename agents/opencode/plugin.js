@@ -134,6 +134,10 @@ export const Bezel = async ({ client, directory, worktree }) => {
       wrapper = await wrapperOf(usualShell(config.shell), directory)
       if (wrapper) config.shell = wrapper
     },
+    "chat.message": async ({ sessionID }, { parts }) => {
+      const prompt = parts.filter((part) => part.type === "text" && !part.synthetic).map((part) => part.text).join(" ").slice(0, 1000)
+      await send(sessionID, { type: "chat.message", properties: { sessionID }, prompt })
+    },
     "shell.env": async ({ callID }, output) => {
       const given = callID && variables.get(callID)
       if (given?.BEZEL_TICKET && shell() !== "wrapped") throw new Error("Bezel's sandbox has lost its shell, so the command was not run.")

@@ -59,16 +59,13 @@ func tools() adapter.Tools {
 }
 
 func decode(data []byte, env adapter.Env) (adapter.Event, error) {
-	var p struct {
-		adapter.Payload
-		Prompt string `json:"prompt"`
-	}
+	var p adapter.Payload
 	if err := json.Unmarshal(data, &p); err != nil {
 		return adapter.Event{}, err
 	}
 	event, err := p.ToEvent(tools(), env)
 	// An empty prompt follows every tool's result. Plans and questions come to its own prompt whatever the hook says.
-	if event.Stage == adapter.Prompt && p.Prompt == "" || event.Stage == adapter.Request && event.Call.Kind.ForUser() {
+	if event.Stage == adapter.Prompt && len(p.Prompt) <= len(`""`) || event.Stage == adapter.Request && event.Call.Kind.ForUser() {
 		return adapter.Event{}, nil
 	}
 	event.Began, event.Native, event.TakesText = env.Get("QWEN_PROJECT_DIR"), p.Event, event.Stage == adapter.PostTool

@@ -62,7 +62,7 @@ func changesMeaning(key string) bool {
 
 func gitSubcommand(c *call, words []Word) {
 	verb := words[0].Text
-	c.gitVerb = verb
+	c.GitVerb = verb
 	row, ok := gitCommands()[verb]
 	if !ok {
 		gitAlias(c, words)

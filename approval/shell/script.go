@@ -49,6 +49,7 @@ type Command struct {
 	Span    Span
 	Via     *Command // the wrapper that starts it
 	Entry   string   // the catalogue's entry by which it was read, if any
+	GitVerb string   // git's subcommand
 	Venue   Venue
 
 	Suspects []*Command // what its arguments would be, should the program run them

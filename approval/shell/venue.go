@@ -45,7 +45,7 @@ func (c *call) venue() Venue {
 
 // venueByUse is for the programs that need the user's keys only at times.
 func (c *call) venueByUse() Venue {
-	verb := c.gitVerb
+	verb := c.GitVerb
 	https := slices.ContainsFunc(c.args.operands, func(w Word) bool { return strings.HasPrefix(w.Text, "https://") })
 	switch {
 	case c.Has(Contacts) && (c.name == "rsync" || verb == "clone" && !https):
@@ -90,11 +90,11 @@ func (c *call) hasPlantableRemote() bool {
 func (c *call) signs() bool {
 	always := false
 	for _, setting := range c.r.place.GitSettings() {
-		if setting.Key() == "commit.gpgsign" && c.gitVerb != "tag" || setting.Key() == "tag.gpgsign" && c.gitVerb == "tag" {
+		if setting.Key() == "commit.gpgsign" && c.GitVerb != "tag" || setting.Key() == "tag.gpgsign" && c.GitVerb == "tag" {
 			always = !among("false no off 0", strings.ToLower(setting.Value))
 		}
 	}
-	asked := c.args.has("-S --gpg-sign") || c.gitVerb == "tag" && c.args.has("-s -u --sign --local-user")
+	asked := c.args.has("-S --gpg-sign") || c.GitVerb == "tag" && c.args.has("-s -u --sign --local-user")
 	return (always || asked) && !c.args.has("--no-gpg-sign --no-sign")
 }
 

@@ -7,14 +7,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
 	"bezel/approval"
 	"bezel/approval/rules"
 	"bezel/approval/secrets"
-	"bezel/internal/textfile"
 )
 
 // Outcome is how a request ended.
@@ -56,13 +54,37 @@ type Entry struct {
 	Guarded bool            `json:"guarded,omitempty"`
 	Always  []rules.Rule    `json:"always,omitempty"` // the rules that would have spared the card
 	Call    string          `json:"call,omitempty"`   // as in its checkpoint, if it left one
+	Branch  string          `json:"branch,omitempty"`
+	Task    string          `json:"task,omitempty"`
+	Answer  string          `json:"answer,omitempty"` // Always or ForTheRun, where it was for more than this call
+	Deeds
 
 	Confined *bool `json:"confined,omitempty"` // for a command that was let through while the sandbox was on
 }
 
+// How far an answer reached.
+const (
+	Always    = "always"
+	ForTheRun = "for the run"
+)
+
+// Deeds is what a call was seen to do beyond the files.
+type Deeds struct {
+	Hosts   []string `json:"hosts,omitempty"`
+	Commits bool     `json:"commits,omitempty"`
+	Pushes  bool     `json:"pushes,omitempty"`
+}
+
+// DeedsOf takes them from a verdict.
+func DeedsOf(v approval.Verdict) Deeds {
+	const most = 10
+	return Deeds{Hosts: v.Found.Hosts[:min(len(v.Found.Hosts), most)], Commits: v.Footprint.Commits, Pushes: v.Footprint.Pushes}
+}
+
 const (
 	// The log is two files of this size at most: the one being written and the one before it.
-	maxFile = 4 << 20
+	// One holds 70,000 entries of 700 bytes: five agents that make 2,000 calls each on every day of a week.
+	maxFile = 48 << 20
 	maxText = 2000
 )
 
@@ -120,33 +142,4 @@ func redact(text string) string {
 		return string(bytes.ToValidUTF8([]byte(text[:maxText]), nil)) + "…"
 	}
 	return text
-}
-
-// Read returns the last entries, oldest first; with no limit, all of them. A line that is not whole is passed over.
-func Read(dir string, limit int) ([]Entry, error) {
-	older, current := files(dir)
-	entries := []Entry{}
-	for _, path := range []string{current, older} {
-		if limit > 0 && len(entries) == limit {
-			break
-		}
-		data, err := textfile.Read(path)
-		if err != nil {
-			return nil, err
-		}
-		data = textfile.Decode(data)
-		if limit <= 0 {
-			entries = slices.Grow(entries, bytes.Count(data, []byte{'\n'}))
-		}
-		for len(data) > 0 && (limit <= 0 || len(entries) < limit) {
-			at := bytes.LastIndexByte(data, '\n')
-			var entry Entry
-			if json.Unmarshal(data[at+1:], &entry) == nil {
-				entries = append(entries, entry)
-			}
-			data = data[:max(at, 0)]
-		}
-	}
-	slices.Reverse(entries)
-	return entries, nil
 }

@@ -43,11 +43,15 @@ func TestTheLogIsCappedAndSurvivesATornLine(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []history.Entry{{ID: 1}, {ID: 3}}, entries)
 
+	const fileCap = 48 << 20
 	long := strings.Repeat("a", 5000)
+	h.Write("~/.bezel/history.1.jsonl", strings.Repeat(long+"\n", fileCap/5001))
+	h.Write("~/.bezel/history.jsonl", strings.Repeat(long+"\n", (fileCap-8<<20)/5001))
 	for id := range 2500 {
 		require.NoError(t, log.Append(history.Entry{ID: id, Target: long, Reason: long}))
 	}
-	assert.Less(t, len(h.Read("~/.bezel/history.jsonl")+h.Read("~/.bezel/history.1.jsonl")), 8<<20+1<<14)
+	assert.InDelta(t, fileCap, len(h.Read("~/.bezel/history.1.jsonl")), 1<<14)
+	assert.Less(t, len(h.Read("~/.bezel/history.jsonl")), 4<<20)
 	entries, err = history.Read(log.Dir, 900)
 	require.NoError(t, err)
 	assert.Equal(t, []int{1600, 2499}, []int{entries[0].ID, entries[899].ID})

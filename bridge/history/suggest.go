@@ -90,3 +90,18 @@ func coversAny(store *gems.Store, rule rules.Rule, refused []Entry) bool {
 		return policy.Gate(call).Decision == approval.Deny
 	})
 }
+
+// Suggestions is Suggest for the whole history, of which it keeps only what can matter.
+func Suggestions(store *gems.Store) ([]Suggestion, error) {
+	var entries []Entry
+	for entry, err := range (Filter{}).Backward(store.Dir) {
+		if err != nil {
+			return nil, err
+		}
+		if len(entry.Always) > 0 || entry.Guarded || entry.Outcome == Denied || entry.Outcome == Stopped {
+			entries = append(entries, entry)
+		}
+	}
+	slices.Reverse(entries)
+	return Suggest(store, entries), nil
+}

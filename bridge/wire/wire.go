@@ -70,6 +70,7 @@ type Origin struct {
 	Gem      string `json:"gem"`
 	Branch   string `json:"branch,omitempty"`
 	Subagent string `json:"subagent,omitempty"`
+	Task     string `json:"task,omitempty"` // from the session's latest prompt
 
 	AgentTitle string `json:"agentTitle"`
 }
@@ -82,6 +83,7 @@ type Request struct {
 	Kind   approval.Kind   `json:"kind"`
 	Tool   string          `json:"tool"`
 	Target string          `json:"target"`
+	Intent string          `json:"intent,omitempty"` // in its agent's own words
 	Reason string          `json:"reason"`
 	Source approval.Source `json:"source,omitempty"`
 	Span   shell.Span      `json:"span,omitzero"` // the part of a command that made it ask
@@ -157,6 +159,27 @@ type Shard struct {
 	Link    gems.Link     `json:"link"`
 	PID     int           `json:"pid,omitempty"`
 	Pending int           `json:"pending"`
+	State   Activity      `json:"state"`
+	Task    string        `json:"task,omitempty"`
+	Grants  []string      `json:"grants,omitempty"` // what is allowed for the run
+
+	AgentTitle string       `json:"agentTitle"`
+	Terminal   terminal.Ref `json:"-"`
+}
+
+// Activity is a shard's state.
+type Activity string
+
+const (
+	Idle    Activity = "idle" // it has had no prompt, was interrupted, or has sent nothing since the bridge started
+	Working Activity = "working"
+	Waiting Activity = "waiting" // for an answer
+	Done    Activity = "done"
+)
+
+// Withdrawal names something that was allowed for the run, as Shard.Grants does.
+type Withdrawal struct {
+	Grant string `json:"grant"`
 }
 
 // State is the bridge at one moment.
@@ -177,6 +200,8 @@ const (
 	PolicyChanged  = "policy_changed"
 	DenialsChanged = "denials_changed"
 	ModeChanged    = "mode_changed"
+	StateChanged   = "state_changed"
+	ShardEnded     = "shard_ended"
 	Decided        = "decided"
 	Reported       = "report"
 	Noticed        = "notice"
@@ -194,7 +219,7 @@ type Event struct {
 	Pending int       `json:"pending"`
 	ID      int       `json:"id,omitempty"`
 	Shard   string    `json:"shard,omitempty"`
-	Kind    string    `json:"kind,omitempty"` // a report's command, a decision's outcome, the new mode, or Alert
+	Kind    string    `json:"kind,omitempty"` // a report's command, a decision's outcome, the new mode or state, or Alert
 	Text    string    `json:"text,omitempty"`
 }
 

@@ -14,6 +14,7 @@ import (
 	"bezel/agents"
 	"bezel/approval"
 	"bezel/gems"
+	"bezel/internal/hotkey"
 )
 
 // setting is one key of config.toml, with its value where the command was asked about.
@@ -179,6 +180,10 @@ func parseSetting(key, text string) (any, error) {
 			return nil, fmt.Errorf("%s is on or off, not %q", key, text)
 		}
 		return on, nil
+	}
+	if _, isHotkey := usual.(string); isHotkey {
+		_, err := hotkey.Parse(text)
+		return text, err
 	}
 	if _, isNumber := usual.(int); isNumber {
 		n, err := strconv.Atoi(text)

@@ -94,7 +94,7 @@ func (c *cli) root() *cobra.Command {
 	group("Set up", c.demo(), c.firstSteps(), c.install(), c.uninstall(), c.doctor(), c.serve(), c.launch())
 	group("Answer", c.watch(), c.pending(), c.approve(), c.deny(), c.retry(), c.undo(), c.wait(), c.events(), c.report())
 	group("Policy", c.mode(), c.config(), c.pause(), c.resume(), c.rules(), c.trust(), c.check(), c.sandbox())
-	group("Look", c.status(), c.shards(), c.log())
+	group("Look", c.status(), c.shards(), c.log(), c.recap())
 	return root
 }
 

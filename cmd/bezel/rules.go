@@ -207,12 +207,12 @@ func (c *cli) editRules(*cobra.Command, []string) error {
 }
 
 func (c *cli) suggestRules(*cobra.Command, []string) error {
-	entries, err := history.Read(c.store.Dir, 0)
+	suggestions, err := history.Suggestions(c.store)
 	if err != nil {
 		return err
 	}
 	const none = "No rule would have saved more than one card."
-	return list(c, history.Suggest(c.store, entries), none, "CARDS GEM COMMAND", func(s history.Suggestion) []any {
+	return list(c, suggestions, none, "CARDS GEM COMMAND", func(s history.Suggestion) []any {
 		command := "bezel rules add --gem"
 		if s.Exact {
 			command += " --exact"

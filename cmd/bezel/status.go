@@ -4,16 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"bezel/approval"
 	"bezel/bridge/client"
-	"bezel/bridge/history"
 	"bezel/bridge/wire"
 	"bezel/internal/folder"
 	"bezel/internal/undo/checkpoint"
@@ -83,43 +80,15 @@ func (c *cli) status() *cobra.Command {
 
 func (c *cli) shards() *cobra.Command {
 	return &cobra.Command{
-		Use: "shards", Short: "List agent sessions, with their gem, lead and mode", Args: cobra.NoArgs,
+		Use: "shards", Short: "List agent sessions, with their gem, lead, mode, state and task", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			state, err := c.bridge.State()
 			if err != nil {
 				return err
 			}
-			return list(c, state.Shards, "No agent session has been seen.", "ID AGENT GEM BRANCH LEAD MODE SET-BY", func(s wire.Shard) []any {
-				return []any{s.ID, s.Agent, c.tilde(s.Gem), cmp.Or(s.Branch, "-"), cmp.Or(s.Lead, "-"), s.Mode, s.Link}
+			return list(c, state.Shards, "No agent session has been seen.", "ID AGENT GEM BRANCH LEAD MODE SET-BY STATE TASK", func(s wire.Shard) []any {
+				return []any{s.ID, s.Agent, c.tilde(s.Gem), cmp.Or(s.Branch, "-"), cmp.Or(s.Lead, "-"), s.Mode, s.Link, s.State, visible.Short(s.Task, 60)}
 			})
 		},
 	}
-}
-
-func (c *cli) log() *cobra.Command {
-	var limit int
-	command := &cobra.Command{
-		Use: "log", Short: "Show the history of decisions, oldest first", Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			if c.json && !command.Flags().Changed("last") {
-				limit = 0
-			}
-			entries, err := history.Read(c.store.Dir, limit)
-			if err != nil {
-				return err
-			}
-			return list(c, entries, "Nothing has been decided yet.", "TIME ID GEM OUTCOME BY TOOL TARGET", func(e history.Entry) []any {
-				id := "-"
-				if e.ID != 0 {
-					id = strconv.Itoa(e.ID)
-				}
-				if e.Confined != nil {
-					e.Reason = map[bool]string{true: "confined", false: "not confined"}[*e.Confined] + "; " + e.Reason
-				}
-				return []any{e.Time.Local().Format("Jan 02 15:04:05"), id, filepath.Base(e.Gem), e.Outcome, cmp.Or(e.By, "-"), e.Tool, visible.Short(e.Target, 120) + "  (" + e.Reason + ")"}
-			})
-		},
-	}
-	command.Flags().IntVarP(&limit, "last", "n", 50, "only the last `N` entries; 0 for all, which is the default with --json")
-	return command
 }

@@ -42,6 +42,7 @@ func TestAllowRunsAndDenyCarriesItsReason(t *testing.T) {
 		r := start(h, agent, false, model.Commands("touch allowed", "touch denied"))
 		first := next(h, "touch allowed")
 		assert.Equal(t, h.Gem, first.Gem)
+		assert.Equal(t, "go", first.Task)
 		assert.False(t, h.Exists("allowed"))
 		h.Bezel("approve", first.ID)
 		h.Bezel("deny", next(h, "touch denied").ID, "--reason", "leave that file to me")

@@ -33,7 +33,7 @@ func TestAnInstalledCopyNeedsNoCheckout(t *testing.T) {
 	before := h.Sh("find ~ $TMPDIR")
 	for _, program := range []string{prefix + "/bin/bezel", unpacked[0]} {
 		tour := h.Start("", program, "demo").Text()
-		assert.Equal(t, 3, strings.Count(tour, "asks because"))
+		assert.Equal(t, 3, strings.Count(tour, "╭ ◆"))
 		assert.Contains(t, tour, "denied by policy")
 		assert.Regexp(t, `^bezel version \d+\.\d+\.\d+\n$`, h.Start("", program, "--version").Text())
 	}

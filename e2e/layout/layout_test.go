@@ -51,9 +51,10 @@ func TestImports(t *testing.T) {
 	}
 }
 
-func TestInternalHoldsOnlyLeavesUndoAndTheSandbox(t *testing.T) {
+func TestTheRestOfInternalIsLeaves(t *testing.T) {
 	leaves := slices.DeleteFunc(list(t, "./internal/..."), func(name string) bool {
-		return strings.HasPrefix(name, "bezel/internal/undo") || strings.HasPrefix(name, "bezel/internal/sandbox") || name == "bezel/internal/warden"
+		return strings.HasPrefix(name, "bezel/internal/undo") || strings.HasPrefix(name, "bezel/internal/sandbox") ||
+			name == "bezel/internal/warden" || name == "bezel/internal/recap"
 	})
 	for _, imported := range list(t, append([]string{"-deps"}, leaves...)...) {
 		leaf := strings.HasPrefix(imported, "bezel/internal/") || imported == "bezel/approval/disk"

@@ -79,3 +79,6 @@ func Short(text string, most int) string {
 	}
 	return string(line[:most/2]) + "…" + string(line[len(line)-(most-1)/2:])
 }
+
+// Code sets text between backticks, which windows draw as code. One of its own becomes a look-alike, so that it ends nothing.
+func Code(text string) string { return "`" + strings.ReplaceAll(text, "`", "ˋ") + "`" }

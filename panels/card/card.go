@@ -25,10 +25,13 @@ type Button struct {
 	Answer    wire.Answer
 }
 
-// Card is the words and buttons of one request. All its text is safe to show.
+// Card is the words and buttons of one request. All its text is safe to show, and code in it stands between backticks.
 type Card struct {
 	Heading string
+	Task    string // what its session is at
+	Risk    approval.Risk
 	Title   string
+	Intent  string // its agent's own words, marked as such
 	Why     string
 	Stake   string // what it would lose
 	Saves   string // what "always" will save
@@ -51,7 +54,19 @@ func Heading(origin wire.Origin) string {
 	for i, part := range parts {
 		parts[i] = visible.Short(part, 24)
 	}
+	if origin.Shard != "" {
+		parts = append(parts, Tag(origin.Shard))
+	}
 	return "◆ " + strings.Join(parts, " · ")
+}
+
+// Tag is the end of a shard's id. Some agents' ids all start alike.
+func Tag(shard string) string {
+	if shard == "" {
+		return ""
+	}
+	id := []rune(shard)
+	return "#" + visible.Line(string(id[max(len(id)-4, 0):]))
 }
 
 // Waited says how long a request has waited, once that is worth saying.
@@ -68,7 +83,10 @@ func Waited(d time.Duration) string {
 // For returns a request's card.
 func For(r wire.Request) Card {
 	allow, deny := wire.Answer{Decision: approval.Allow}, wire.Answer{Decision: approval.Deny}
-	c := Card{Heading: Heading(r.Origin), Title: visible.Short(r.Tool, 40), Why: visible.Short(r.Reason, 240)}
+	c := Card{Heading: Heading(r.Origin), Task: visible.Line(r.Task), Risk: r.Risk, Title: ToolTitle(r.Kind, r.Tool), Why: why(r)}
+	if r.Intent != "" {
+		c.Intent = r.AgentTitle + " says: “" + visible.Line(r.Intent) + "”"
+	}
 	switch r.Kind {
 	case wire.Trust:
 		c.Title = "Trust this project?"
@@ -97,26 +115,29 @@ func For(r wire.Request) Card {
 }
 
 func (c *Card) call(r wire.Request) {
-	c.Why, c.Hint, c.CanStop = "asks because "+c.Why, "deny with a reason…", true
+	c.Hint, c.CanStop = "deny with a reason…", true
 	c.Stake = AtStake(r.Stake)
+	if c.Stake == "" && r.Risk == approval.Destructive {
+		c.Stake = "Bezel cannot undo this."
+	}
 	if r.Unconfined {
 		c.Stake = strings.TrimSpace(c.Stake + " Allowed, it runs outside the sandbox.")
 	}
 	c.Yes = Button{"allow", "allow", "allow this call", "y", wire.Answer{Decision: approval.Allow}}
 	c.No = Button{"deny", "deny", "deny this call; Option-click to stop the session", "n", wire.Answer{Decision: approval.Deny}}
 	if len(r.Always) > 0 {
-		c.Saves = "always allows " + describe(r.Always) + " in this gem"
+		c.Saves = "“always” will allow " + describe(r.Always) + " in this gem"
 		if r.AlwaysInAgent {
-			c.Saves = "always allows " + describe(r.Always) + " in " + r.AgentTitle + "'s local settings"
+			c.Saves = "“always” will allow " + describe(r.Always) + " in " + r.AgentTitle + "'s local settings"
 		}
-		c.Middle = Button{"always", "always", c.Saves, "!", wire.Answer{Decision: approval.Allow, Always: true}}
+		c.Middle = Button{"always", "always", Plain(c.Saves), "!", wire.Answer{Decision: approval.Allow, Always: true}}
 	}
 	if len(r.ForRun) > 0 {
 		says := "allow for the run: " + visible.Short(strings.Join(r.ForRun, ", "), 60)
 		c.Menu = append(c.Menu, Button{"for-run", "for the run", says, "a", wire.Answer{Decision: approval.Allow, ForRun: true}})
 	}
 	if len(r.AlwaysDeny) > 0 {
-		says := "always deny " + visible.Short(describe(r.AlwaysDeny), 60)
+		says := "always deny " + visible.Short(Plain(describe(r.AlwaysDeny)), 60)
 		c.Menu = append(c.Menu, Button{"always-deny", "always deny", says, "x", wire.Answer{Decision: approval.Deny, Always: true}})
 	}
 }
@@ -125,7 +146,7 @@ func describe(list []rules.Rule) string {
 	const most = 8
 	var names []string
 	for _, rule := range list[:min(len(list), most)] {
-		name := "`" + visible.Short(rule.Match, 70) + "`"
+		name := visible.Code(visible.Short(rule.Match, 70))
 		switch kind := rule.Kind(); {
 		case rule.Match == "*" && !rule.Exact:
 			name = "any use of " + visible.Short(cmp.Or(kind, rule.Tool), 50)
@@ -134,7 +155,7 @@ func describe(list []rules.Rule) string {
 		case kind == rules.Comment:
 			name = "commenting in " + name
 		case kind == "read" && strings.HasSuffix(rule.Match, "/**"):
-			name = "reading in `" + visible.Short(strings.TrimSuffix(rule.Match, "/**"), 70) + "`"
+			name = "reading in " + visible.Code(visible.Short(strings.TrimSuffix(rule.Match, "/**"), 70))
 		case kind != "shell":
 			name = kind + " of " + name
 		case rule.Exact:
@@ -148,39 +169,6 @@ func describe(list []rules.Rule) string {
 		names = append(names, fmt.Sprintf("%d more", len(list)-most))
 	}
 	return strings.Join(names, ", ")
-}
-
-// Typed returns the answer that Enter in a card's text box gives. Empty text gives none.
-func Typed(text string) (wire.Answer, bool) {
-	text = strings.TrimSpace(text)
-	return wire.Answer{Decision: approval.Deny, Reason: text}, text != ""
-}
-
-// Quiz collects the answers to a request's questions, one after another.
-type Quiz struct {
-	Questions []approval.Question
-	answers   map[string]string
-	at        int
-}
-
-// Current returns the question that is next to be answered.
-func (q *Quiz) Current() (approval.Question, bool) {
-	if q.at >= len(q.Questions) {
-		return approval.Question{}, false
-	}
-	return q.Questions[q.at], true
-}
-
-// Give answers the current question with some labels or with the user's own words. Done says that it was the last.
-func (q *Quiz) Give(labels ...string) (answer wire.Answer, done bool) {
-	if q.answers == nil {
-		q.answers = map[string]string{}
-	}
-	if question, ok := q.Current(); ok {
-		q.answers[question.Text] = strings.Join(labels, ", ")
-		q.at++
-	}
-	return wire.Answer{Decision: approval.Allow, Answers: q.answers}, q.at >= len(q.Questions)
 }
 
 // Sentence makes a notice of a clause.

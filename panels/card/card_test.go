@@ -1,6 +1,7 @@
 package card_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -28,7 +29,7 @@ func TestACardOffersOnlyWhatWillWork(t *testing.T) {
 		}
 		assert.Equal(t, c.want, ids)
 	}
-	assert.Equal(t, "always allows `go test …` in this gem", card.For(wire.Request{Always: rule}).Saves)
+	assert.Equal(t, "“always” will allow `go test …` in this gem", card.For(wire.Request{Always: rule}).Saves)
 }
 
 func TestTheHeadingTellsShardsApart(t *testing.T) {
@@ -55,6 +56,40 @@ func TestCardsHoldTheirPlacesUnderThePointer(t *testing.T) {
 
 func TestTheBarCountsWhatItWillAllow(t *testing.T) {
 	shown := []wire.Request{{ID: 1}, {ID: 2, LosesWork: true}, {ID: 3}}
-	assert.Equal(t, card.Offer{IDs: []int{1, 2, 3}, Button: "allow all (2)", Note: "leaves 1 for you · 4 more"}, card.OfferAll(shown, 4))
+	assert.Equal(t, card.Offer{IDs: []int{1, 2, 3}, Button: "allow all (2)", Note: "1 card needs its own answer; 4 not open"}, card.OfferAll(shown, 4))
 	assert.Empty(t, card.OfferAll(shown[:1], 0).Button)
+}
+
+func TestAReasonSaysOnlyWhatTheCardDoesNot(t *testing.T) {
+	worktree := wire.Request{Kind: approval.Write, Origin: wire.Origin{Gem: "/shop"}, Tree: "/fix", Target: "/shop/a.go"}
+	for _, c := range []struct {
+		r            wire.Request
+		source       approval.Source
+		reason, want string
+	}{
+		{wire.Request{}, approval.ByMode, "in-gem does not approve `npm test`", ""},
+		{wire.Request{}, approval.ByMode, "auto-approval is off", ""},
+		{wire.Request{}, approval.ByPause, "auto-approvals are paused", "Auto-approvals are paused."},
+		{wire.Request{}, approval.ByMode, "nothing can be confined, since it failed; and in-gem does not approve `x`", "Nothing can be confined, since it failed."},
+		{wire.Request{Kind: approval.Shell, Target: "dropdb a"}, approval.ByGuardrail, "`dropdb a` deletes data", "It deletes data."},
+		{worktree, approval.ByGuardrail, "it changes `/shop/a.go`, outside the gem's tree", "This file is outside this worktree."},
+	} {
+		c.r.Source, c.r.Reason = c.source, c.reason
+		assert.Equal(t, c.want, card.For(c.r).Why)
+	}
+	assert.Equal(t, "issues › create_issue", card.ToolTitle(approval.MCP, "mcp__issues__create_issue"))
+}
+
+func TestFolding(t *testing.T) {
+	var f card.Folding
+	room := card.Room{Height: 700, List: func(lines int) float64 { return 20 * float64(lines) }, Panel: func(key int) (float64, bool) { return 100 * float64(key), true }}
+	fold := func(keys ...int) string { return fmt.Sprint(f.Fold(keys, room)) }
+	assert.Equal(t, "[1 2 3] [4 5]", fold(1, 2, 3, 4, 5))
+	f.Choose(5)
+	assert.Equal(t, "[1 5] [2 3 4]", fold(1, 2, 3, 4, 5), "as many as fit")
+	f.PutAside(5)
+	f.PutAside(1)
+	assert.Equal(t, "[2 3] [4 1 5]", fold(1, 2, 3, 4, 5))
+	room.Held = true
+	assert.Equal(t, "[2] [4 1 5]", fold(1, 2, 4, 5), "nothing opens under the pointer")
 }

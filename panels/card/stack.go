@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"bezel/bridge/wire"
@@ -91,14 +92,16 @@ func OfferAll(shown []wire.Request, more int) Offer {
 	if len(shown) > 1 && routine > 0 {
 		offer.Button = fmt.Sprintf("allow all (%d)", routine)
 	}
-	switch left := len(shown) - routine; {
-	case offer.Button != "" && left > 0 && more > 0:
-		offer.Note = fmt.Sprintf("leaves %d for you · %d more", left, more)
-	case offer.Button != "" && left > 0:
-		offer.Note = fmt.Sprintf("leaves %d for you", left)
-	case more > 0:
-		offer.Note = fmt.Sprintf("%d more", more)
+	var notes []string
+	if left := len(shown) - routine; offer.Button != "" && left == 1 {
+		notes = append(notes, "1 card needs its own answer")
+	} else if offer.Button != "" && left > 1 {
+		notes = append(notes, fmt.Sprintf("%d cards need their own answers", left))
 	}
+	if more > 0 {
+		notes = append(notes, fmt.Sprintf("%d not open", more))
+	}
+	offer.Note = strings.Join(notes, "; ")
 	return offer
 }
 

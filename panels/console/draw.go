@@ -27,6 +27,14 @@ func (p Pen) ink(code, text string) string {
 func (p Pen) Card(r wire.Request, columns int) string {
 	c, shown := card.For(r), preview.Build(r, columns-3, nil)
 	lines := []string{strings.TrimSpace(p.ink("1", c.Title) + "  " + visible.Line(shown.Subject) + "  " + p.ink("2", shown.Summary))}
+	if risk := card.RiskName(c.Risk); risk != "" {
+		lines[0] = p.ink(map[approval.Risk]string{approval.Sensitive: "1;33", approval.Destructive: "1;31"}[c.Risk], risk) + "  " + lines[0]
+	}
+	for _, note := range []string{c.Task, c.Intent} {
+		for _, line := range preview.Text(note, columns-3).Lines {
+			lines = append(lines, p.ink("2", Pen{}.line(line)))
+		}
+	}
 	for _, line := range shown.Lines {
 		lines = append(lines, p.line(line))
 	}
@@ -45,7 +53,7 @@ func (p Pen) line(line preview.Line) string {
 	for _, run := range line.Runs {
 		code := cmp.Or(map[preview.Style]string{
 			preview.Dim: "2", preview.Keyword: "35", preview.Name: "36", preview.Literal: "32", preview.Number: "34",
-			preview.Heading: "1", preview.Escape: "7;33", preview.Warning: "33",
+			preview.Heading: "1", preview.Strong: "1", preview.Code: "36", preview.Escape: "7;33", preview.Warning: "33",
 		}[run.Style], change)
 		if run.Mark {
 			code = strings.TrimPrefix(code+";1;4", ";")

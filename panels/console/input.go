@@ -3,7 +3,6 @@ package console
 import (
 	"bytes"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -51,9 +50,6 @@ func (c *Console) read(entries chan<- entry, steps chan<- struct{}) {
 	}
 }
 
-// assents are words that must not become the reason for a denial.
-const assents = "ok okay yes yy yep yeah yup sure go allow always approve accept"
-
 // interpret returns the answer that a line gives, or else what to say instead.
 func interpret(text string, r wire.Request, quiz *card.Quiz) (answer wire.Answer, hint string) {
 	c := card.For(r)
@@ -73,8 +69,8 @@ func interpret(text string, r wire.Request, quiz *card.Quiz) (answer wire.Answer
 			return button.Answer, ""
 		}
 	}
-	if slices.Contains(strings.Fields(assents), strings.TrimRight(key, ".!")) {
-		return answer, "that sounds like consent, not a reason; type one of the keys"
+	if why := card.NoReason(text); why != "" && len([]rune(text)) > 1 {
+		return answer, why + "; type one of the keys"
 	}
 	// One stray key is no reason, and must not become a denial.
 	if answer, ok := card.Typed(text); ok && c.Hint != "" && len([]rune(text)) > 1 {

@@ -6,6 +6,7 @@ package kit
 import (
 	"math"
 	"strings"
+	"unicode/utf16"
 
 	"github.com/progrium/darwinkit/dispatch"
 	"github.com/progrium/darwinkit/macos/appkit"
@@ -13,6 +14,7 @@ import (
 	"github.com/progrium/darwinkit/objc"
 
 	"bezel/internal/visible"
+	"bezel/panels/card"
 )
 
 // OnMain runs a task on the main thread, without waiting for it.
@@ -58,13 +60,48 @@ const (
 	Quiet
 	Small
 	Caution
+	Code
 )
 
 // Label is text that the user cannot change.
-type Label struct{ field appkit.TextField }
+type Label struct {
+	field appkit.TextField
+	face  Face
+}
 
 // Set replaces the text.
 func (l Label) Set(text string) { l.field.SetStringValue(safe(text)) }
+
+// SetProse replaces the text of a paragraph, and sets as code what stands between backticks.
+func (l Label) SetProse(text string) {
+	pieces := strings.Split(safe(text), "`")
+	if len(pieces) == 1 || len(pieces)%2 == 0 { // with one left over, which is which cannot be told
+		l.Set(text)
+		return
+	}
+	styled, length := foundation.NewMutableAttributedStringWithString(strings.Join(pieces, "")), uint64(0)
+	for i, piece := range pieces {
+		at := foundation.Range{Location: length, Length: uint64(len(utf16.Encode([]rune(piece))))}
+		length += at.Length
+		size, weight, colour := l.face.looks()
+		font := appkit.Font_SystemFontOfSizeWeight(size, weight)
+		if i%2 == 1 {
+			font, colour = appkit.Font_MonospacedSystemFontOfSizeWeight(max(size-1, 11), appkit.FontWeightRegular), appkit.Color_LabelColor()
+		}
+		styled.AddAttributeValueRange(fontKey, font, at)
+		styled.AddAttributeValueRange(colourKey, colour, at)
+	}
+	l.field.SetAttributedStringValue(styled)
+}
+
+// Tint colours the text.
+func (l Label) Tint(colour appkit.Color) Label {
+	l.field.SetTextColor(colour)
+	return l
+}
+
+// SetHidden hides or shows the label.
+func (l Label) SetHidden(hidden bool) { l.field.SetHidden(hidden) }
 
 // AlignRight sets the text against its right edge.
 func (l Label) AlignRight() Label {
@@ -72,8 +109,8 @@ func (l Label) AlignRight() Label {
 	return l
 }
 
-func (c Canvas) label(field appkit.TextField, id string, face Face, frame foundation.Rect) Label {
-	size, weight, colour := 13.0, appkit.FontWeightRegular, appkit.Color_LabelColor()
+func (face Face) looks() (size float64, weight appkit.FontWeight, colour appkit.Color) {
+	size, weight, colour = 13.0, appkit.FontWeightRegular, appkit.Color_LabelColor()
 	switch face {
 	case Strong:
 		weight = appkit.FontWeightSemibold
@@ -86,11 +123,19 @@ func (c Canvas) label(field appkit.TextField, id string, face Face, frame founda
 	case Caution:
 		size, colour = 11, appkit.Color_SystemOrangeColor()
 	}
+	return size, weight, colour
+}
+
+func (c Canvas) label(field appkit.TextField, id string, face Face, frame foundation.Rect) Label {
+	size, weight, colour := face.looks()
 	field.SetFont(appkit.Font_SystemFontOfSizeWeight(size, weight))
+	if face == Code {
+		field.SetFont(previewFont())
+	}
 	field.SetTextColor(colour)
 	field.SetSelectable(false) // a click on selectable text would take the keyboard
 	c.Place(field, id, frame)
-	return Label{field}
+	return Label{field, face}
 }
 
 // Label adds one line of text, which loses its middle if it is too long.
@@ -103,9 +148,10 @@ func (c Canvas) Label(id, text string, face Face, frame foundation.Rect) Label {
 // Width returns the room that the label's text needs.
 func (l Label) Width() float64 { return math.Ceil(cellOf(l.field).CellSize().Width) + 2 }
 
-// Paragraph adds text that wraps. In a frame with no height it takes what it needs, and returns that.
+// Paragraph adds prose that wraps. In a frame with no height it takes what it needs, and returns that.
 func (c Canvas) Paragraph(id, text string, face Face, frame foundation.Rect) (Label, float64) {
-	label := c.label(appkit.TextField_WrappingLabelWithString(safe(text)), id, face, frame)
+	label := c.label(appkit.TextField_WrappingLabelWithString(""), id, face, frame)
+	label.SetProse(text)
 	if frame.Size.Height == 0 {
 		frame.Size.Height = math.Ceil(cellOf(label.field).CellSizeForBounds(At(0, 0, frame.Size.Width-4, 10000)).Height)
 		label.field.SetFrame(frame)
@@ -127,4 +173,37 @@ func (c Canvas) plate(colour appkit.Color, radius float64, frame foundation.Rect
 	box.SetFillColor(colour)
 	c.Place(box, "", frame)
 	return box
+}
+
+// Scroller adds a window onto a taller canvas.
+func (c Canvas) Scroller(id string, frame foundation.Rect, height float64) Scroller {
+	s := Scroller{NewCanvas(), appkit.NewScrollView()}
+	s.view.SetDrawsBackground(false)
+	s.view.SetHasVerticalScroller(height > frame.Size.Height)
+	s.view.SetScrollerStyle(appkit.ScrollerStyleLegacy) // an overlay scroller would hide that there is more
+	c.Place(s.view, id, frame)
+	s.SetFrame(At(0, 0, s.view.ContentSize().Width, height))
+	s.view.SetDocumentView(s.Canvas)
+	return s
+}
+
+// Scroller is a canvas that scrolls.
+type Scroller struct {
+	Canvas
+	view appkit.ScrollView
+}
+
+// Offset returns how far it is scrolled.
+func (s Scroller) Offset() float64 { return s.view.DocumentVisibleRect().Origin.Y }
+
+// ScrollTo scrolls it that far, or as far as it goes.
+func (s Scroller) ScrollTo(offset float64) { s.ScrollPoint(foundation.Point{Y: offset}) }
+
+// GemColour returns a gem's own colour. None is amber or red, which mean risk.
+func GemColour(gem string) appkit.Color {
+	palette := [][3]float64{
+		{0.35, 0.65, 1}, {0.30, 0.82, 0.45}, {0.75, 0.52, 1}, {0.25, 0.85, 0.85}, {1, 0.55, 0.85}, {0.72, 0.88, 0.30}, {0.58, 0.60, 1}, {0.82, 0.82, 0.86},
+	}
+	rgb := palette[card.Hue(gem, len(palette))]
+	return appkit.Color_ColorWithSRGBRedGreenBlueAlpha(rgb[0], rgb[1], rgb[2], 1)
 }

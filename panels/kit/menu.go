@@ -19,6 +19,7 @@ import (
 type Item struct {
 	ID, Title string
 	On        bool
+	Indent    int
 	Do        func()
 	Items     []Item
 }
@@ -45,6 +46,7 @@ func Fill(menu appkit.Menu, items []Item) {
 			row.SetSubmenu(submenu)
 		}
 		row.SetState(state(item.On))
+		row.SetIndentationLevel(item.Indent)
 		row.SetEnabled(item.Do != nil || item.Items != nil)
 		Identify(row, item.ID)
 		menu.AddItem(row)

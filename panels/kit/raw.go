@@ -110,6 +110,22 @@ var canvasClass = sync.OnceValue(func() objc.Class {
 	})
 })
 
+var tableClass = sync.OnceValue(func() objc.Class {
+	return subclass("NSTableView", "BezelTable", map[string]any{
+		"mouseDown:": func(self, event objc.Object) { // NSResponder
+			track(appkit.TableViewFrom(self.Ptr()), appkit.EventFrom(event.Ptr()))
+		},
+	})
+})
+
+func newDraggableTable() appkit.TableView {
+	view := objc.Call[appkit.TableView](tableClass(), objc.Sel("alloc")).InitWithFrame(At(0, 0, 100, 100)) // NSObject
+	view.Autorelease()
+	return view
+}
+
+func focus(view appkit.IView) { attempt(view.Window(), "makeFirstResponder:", view) } // NSWindow
+
 func newPanel(frame foundation.Rect) appkit.Panel {
 	const style = appkit.WindowStyleMaskBorderless | appkit.WindowStyleMaskNonactivatingPanel
 	return objc.Call[appkit.Panel](panelClass(), objc.Sel("alloc")).InitWithContentRectStyleMaskBackingDefer(frame, style, appkit.BackingStoreBuffered, false) // NSObject

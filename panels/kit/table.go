@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 	"strconv"
+	"unsafe"
 
 	"github.com/progrium/darwinkit/macos/appkit"
 	"github.com/progrium/darwinkit/macos/foundation"
@@ -58,7 +59,25 @@ func fit(text string, cell appkit.TextFieldCell, width float64) string {
 
 // Table adds a table, and calls selected when its selection changes.
 func (c Canvas) Table(id, says string, frame foundation.Rect, selected func(), columns ...Column) Table {
-	table := Table{appkit.NewTableView(), &source{}}
+	return c.table(appkit.NewTableView(), id, says, frame, selected, columns)
+}
+
+// Gestures is what can be done to a table's rows.
+type Gestures struct {
+	Selected func()
+	Move     func(from, to int) // each time that a row is dragged onto another
+	Open     func()             // by a double click
+}
+
+// DraggableTable adds a table whose rows can be dragged.
+func (c Canvas) DraggableTable(id, says string, frame foundation.Rect, on Gestures, columns ...Column) Table {
+	view := newDraggableTable()
+	gestures[view.Ptr()] = on
+	return c.table(view, id, says, frame, on.Selected, columns)
+}
+
+func (c Canvas) table(view appkit.TableView, id, says string, frame foundation.Rect, selected func(), columns []Column) Table {
+	table := Table{view, &source{}}
 	for i, column := range columns {
 		added := appkit.NewTableColumnWithIdentifier(appkit.UserInterfaceItemIdentifier(strconv.Itoa(i)))
 		added.SetTitle(column.Title)
@@ -109,4 +128,35 @@ func (t Table) Selected() int { return t.view.SelectedRow() }
 func (t Table) Select(row int) {
 	t.view.SelectRowIndexesByExtendingSelection(foundation.IndexSet_IndexSetWithIndex(uint(row)), false)
 	t.view.ScrollRowToVisible(row)
+}
+
+// gestures is by table. Their windows last.
+var gestures = map[unsafe.Pointer]Gestures{}
+
+// track follows a press in a table until its release.
+func track(view appkit.TableView, press appkit.Event) {
+	g := gestures[view.Ptr()]
+	rowAt := func(event appkit.Event) int {
+		return view.RowAtPoint(view.ConvertPointFromView(event.LocationInWindow(), nil))
+	}
+	row := rowAt(press)
+	focus(view)
+	if row < 0 {
+		view.DeselectAll(nil)
+		return
+	}
+	Table{view: view}.Select(row)
+	for {
+		event := view.Window().NextEventMatchingMask(appkit.EventMaskLeftMouseDragged | appkit.EventMaskLeftMouseUp)
+		if next := rowAt(event); next >= 0 && next != row {
+			g.Move(row, next)
+			row = next
+		}
+		if event.Type() == appkit.EventTypeLeftMouseUp {
+			break
+		}
+	}
+	if press.ClickCount() == 2 {
+		g.Open()
+	}
 }

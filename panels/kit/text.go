@@ -119,6 +119,7 @@ func attributed(shown preview.Preview, columns int) (foundation.MutableAttribute
 	}
 	var text strings.Builder
 	var attributes []attribute
+	var fonts []span
 	var focus foundation.Range
 	length := uint64(0)
 	write := func(piece string) foundation.Range {
@@ -145,6 +146,9 @@ func attributed(shown preview.Preview, columns int) (foundation.MutableAttribute
 			if run.Style != preview.Plain {
 				runs = append(runs, attribute{colourKey, colourOf(run.Style), at})
 			}
+			if shown.Prose && run.Style != preview.Code {
+				fonts = append(fonts, span{at, run.Style})
+			}
 			if run.Mark {
 				runs = append(runs, attribute{backgroundKey, tint.ColorWithAlphaComponent(0.36), at})
 			}
@@ -162,6 +166,9 @@ func attributed(shown preview.Preview, columns int) (foundation.MutableAttribute
 	result := foundation.NewMutableAttributedStringWithString(text.String())
 	result.AddAttributeValueRange(fontKey, previewFont(), foundation.Range{Length: length})
 	result.AddAttributeValueRange(colourKey, appkit.Color_LabelColor(), foundation.Range{Length: length})
+	for _, words := range fonts {
+		result.AddAttributeValueRange(fontKey, proseFont(words.style), words.at)
+	}
 	for _, a := range attributes {
 		if a.at.Length > 0 {
 			result.AddAttributeValueRange(a.key, a.colour, a.at)
@@ -170,10 +177,23 @@ func attributed(shown preview.Preview, columns int) (foundation.MutableAttribute
 	return result, focus
 }
 
+type span struct {
+	at    foundation.Range
+	style preview.Style
+}
+
+func proseFont(style preview.Style) appkit.Font {
+	if style == preview.Heading || style == preview.Strong {
+		return appkit.Font_SystemFontOfSizeWeight(12, appkit.FontWeightBold)
+	}
+	return appkit.Font_SystemFontOfSize(12)
+}
+
 func colourOf(style preview.Style) appkit.Color {
 	return map[preview.Style]func() appkit.Color{
 		preview.Dim: appkit.Color_SecondaryLabelColor, preview.Keyword: appkit.Color_SystemPinkColor, preview.Name: appkit.Color_SystemTealColor,
 		preview.Literal: appkit.Color_SystemYellowColor, preview.Number: appkit.Color_SystemPurpleColor, preview.Heading: appkit.Color_SystemTealColor,
 		preview.Escape: appkit.Color_SystemOrangeColor, preview.Warning: appkit.Color_SystemOrangeColor,
+		preview.Strong: appkit.Color_LabelColor, preview.Code: appkit.Color_SystemYellowColor,
 	}[style]()
 }

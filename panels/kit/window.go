@@ -118,6 +118,12 @@ func (w Window) Follow(focused, closed func()) {
 
 // Tabs adds a canvas for each title, and calls selected with the place of the one that comes forward.
 func (c Canvas) Tabs(frame foundation.Rect, selected func(int), titles ...string) []Canvas {
+	pages, _ := c.SelectableTabs(frame, selected, titles...)
+	return pages
+}
+
+// SelectableTabs is Tabs, with a way to bring one forward.
+func (c Canvas) SelectableTabs(frame foundation.Rect, selected func(int), titles ...string) (_ []Canvas, choose func(int)) {
 	tabs, pages := appkit.NewTabView(), make([]Canvas, len(titles))
 	c.Place(tabs, "tabs", frame)
 	Describe(tabs, "Sections")
@@ -133,5 +139,5 @@ func (c Canvas) Tabs(frame foundation.Rect, selected func(int), titles ...string
 	delegate := &appkit.TabViewDelegate{}
 	delegate.SetTabViewDidSelectTabViewItem(func(_ appkit.TabView, item appkit.TabViewItem) { selected(tabs.IndexOfTabViewItem(item)) })
 	tabs.SetDelegate(delegate)
-	return pages
+	return pages, tabs.SelectTabViewItemAtIndex
 }

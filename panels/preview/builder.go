@@ -209,8 +209,16 @@ func (b *builder) wrap(line Line, runs []Run) {
 			}
 		}
 		b.Lines, cells = append(b.Lines, line), cells[end:]
-		line.Gutter = strings.Repeat(" ", max(Width(line.Gutter)-2, 0)) + "↪ "
+		line.Gutter = b.continued(line.Gutter)
 	}
+}
+
+// continued returns the gutter of a row that goes on from the last. In code it must not pass for a line of its own.
+func (b *builder) continued(gutter string) string {
+	if b.Prose {
+		return strings.Repeat(" ", Width(gutter))
+	}
+	return strings.Repeat(" ", max(Width(gutter)-2, 0)) + "↪ "
 }
 
 // fit returns how many cells go in a row, ending it after a space where one is near.

@@ -65,14 +65,7 @@ func colourCommand(s styled) styled {
 }
 
 func (b *builder) plan(plan string, found []checks.Check) {
-	text, at := styled{text: plan}, 0
-	for line := range strings.Lines(plan[:min(len(plan), maxParsed)]) {
-		if strings.HasPrefix(line, "#") {
-			text = text.paint(at, at+len(line), Heading)
-		}
-		at += len(line)
-	}
-	b.text(text)
+	b.markdown(plan)
 	if len(found) == 0 {
 		return
 	}
@@ -81,11 +74,11 @@ func (b *builder) plan(plan string, found []checks.Check) {
 	gaps := 0
 	for _, check := range found {
 		if check.Gap == "" {
-			b.add(Line{Gutter: "✓ "}, styled{text: check.Command})
+			b.add(Line{Gutter: "✓ "}, styled{text: check.Command, base: Code})
 			continue
 		}
 		gaps++
-		b.add(Line{Gutter: "✗ "}, styled{text: check.Command + ": " + check.Gap}.paint(len(check.Command), -1, Warning))
+		b.add(Line{Gutter: "✗ "}, styled{text: check.Command + ": " + check.Gap, base: Code}.paint(len(check.Command), -1, Warning))
 	}
 	b.Summary = fmt.Sprintf("%d of %d checks can run", len(found)-gaps, len(found))
 }

@@ -2,8 +2,6 @@
 package preview
 
 import (
-	"bytes"
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -26,6 +24,8 @@ const (
 	Heading
 	Escape // stands for something unseen
 	Warning
+	Strong
+	Code // within prose
 )
 
 // Run is text in one style. It is valid UTF-8, and holds no control characters.
@@ -59,7 +59,8 @@ type Preview struct {
 	Subject string // the file or files
 	Summary string // "+2 −1", or the length of a long text
 	Lines   []Line
-	Focus   int // the line to scroll to
+	Prose   bool // only its code needs a fixed width
+	Focus   int  // the line to scroll to
 }
 
 // Colourist gives each byte of a file's text a style, or returns nil.
@@ -119,22 +120,36 @@ func (b *builder) questions(questions []approval.Question) {
 	}
 }
 
-// arguments lists a tool's arguments by name, with text as text and anything else as indented JSON.
+// arguments lists a tool's arguments as fields. One within another is named by its path.
 func (b *builder) arguments(input json.RawMessage) {
 	var fields map[string]json.RawMessage
 	if json.Unmarshal(input, &fields) != nil {
 		b.text(styled{text: string(input)})
 	}
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		var value string
-		var indented bytes.Buffer
-		style := Plain
-		if json.Unmarshal(fields[name], &value) != nil || value == "" {
-			if size := len(fields[name]); size > b.columns/2 && size < maxParsed {
-				_ = json.Indent(&indented, fields[name], "", "  ") // it has just been parsed
-			}
-			value, style = cmp.Or(indented.String(), string(fields[name])), Number
-		}
-		b.text(styled{text: name + ": " + value, base: style, indent: "  "}.paint(0, len(name)+1, Name))
+		b.field(name, fields[name], 0)
 	}
+}
+
+func (b *builder) field(name string, raw json.RawMessage, depth int) {
+	const deepest, most = 4, 100
+	var members map[string]json.RawMessage
+	var items []json.RawMessage
+	var value string
+	style := Plain
+	switch opens := depth < deepest && len(raw) < maxParsed; {
+	case opens && json.Unmarshal(raw, &members) == nil && len(members) > 0 && len(members) <= most:
+		for _, member := range slices.Sorted(maps.Keys(members)) {
+			b.field(name+"."+member, members[member], depth+1)
+		}
+		return
+	case opens && len(raw) > b.columns/2 && json.Unmarshal(raw, &items) == nil && len(items) > 0 && len(items) <= most:
+		for i, item := range items {
+			b.field(fmt.Sprintf("%s[%d]", name, i), item, depth+1)
+		}
+		return
+	case json.Unmarshal(raw, &value) != nil || value == "":
+		value, style = string(raw), Number
+	}
+	b.text(styled{text: name + ": " + value, base: style, indent: "  "}.paint(0, len(name)+1, Name))
 }

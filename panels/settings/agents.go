@@ -8,19 +8,17 @@ import (
 
 	"bezel/agents"
 	"bezel/agents/adapter"
+	"bezel/agents/setup"
+	"bezel/internal/visible"
 	"bezel/panels/card"
 	"bezel/panels/kit"
 )
 
 func (w *window) agents(page kit.Canvas) func() {
-	const rowHeight = 32
 	list := agents.All()
-	top := 20 + rowHeight*float64(len(list))
-	details := page.Text("details", "What was found about the agent", kit.At(left, top+6, pageWidth, pageHeight-top-6), nil)
-	details.Set("Check tries an agent's hook all the way to Bezel and back, and says what will and will not reach Bezel.")
 	var redraws []func()
 	for i, agent := range list {
-		redraws = append(redraws, w.agentRow(page, agent, 20+rowHeight*float64(i), details))
+		redraws = append(redraws, w.agentRow(page, agent, 14+float64(i*(pageHeight-8)/len(list))))
 	}
 	return func() {
 		for _, redraw := range redraws {
@@ -29,40 +27,22 @@ func (w *window) agents(page kit.Canvas) func() {
 	}
 }
 
-func (w *window) agentRow(page kit.Canvas, agent adapter.Adapter, y float64, details kit.Text) func() {
-	store, setup := w.owner.Store, w.owner.Setup
-	page.Label("", agent.Title, kit.Strong, kit.At(left, y, 130, 18))
-	state := page.Label("state-"+agent.Name, "", kit.Quiet, kit.At(left+130, y, 140, 18))
-	examine := func() {
-		details.Set("Checking " + agent.Title + "…")
-		go func() {
-			lines := []string{agent.Title + ": not found on this machine"}
-			const bridgeUp = true // it is in this process
-			report := setup.Examine(agent, bridgeUp)
-			if len(report.Findings) > 0 {
-				lines = []string{strings.TrimSpace(agent.Title + " " + report.Version)}
-			}
-			for _, line := range report.Lines() {
-				lines = append(lines, strings.TrimSpace(line))
-			}
-			kit.OnMain(func() { details.Set(strings.Join(lines, "\n\n")) })
-		}()
-	}
-	page.Button("check-"+agent.Name, "Check", "Check the connection of "+agent.Title, kit.Row(left+pageWidth-200, y-3, 78), examine)
-	connected := false
-	connect := page.Button("connect-"+agent.Name, "", "Connect or disconnect "+agent.Title, kit.Row(left+pageWidth-114, y-3, 114), func() {
+func (w *window) agentRow(page kit.Canvas, agent adapter.Adapter, y float64) func() {
+	store, connector := w.owner.Store, w.owner.Setup
+	const column = left + 130
+	page.Label("", agent.Title, kit.Strong, kit.At(left, y, 126, 18))
+	state := page.Label("state-"+agent.Name, "", kit.Body, kit.At(column, y, 230, 18))
+	reason, _ := page.Paragraph("reason-"+agent.Name, "", kit.Small, kit.At(column, y+20, pageWidth-260, 32))
+	var standing setup.Standing
+	button := page.Button("connect-"+agent.Name, "", "Connect, repair or disconnect "+agent.Title, kit.Row(left+pageWidth-114, y-2, 114), func() {
 		w.change(func() error {
-			_, err := setup.Connect(agent, !connected)
-			details.Set("")
-			if err == nil && !connected {
-				details.Set(afterConnecting(agent))
-			}
+			_, err := connector.Connect(agent, standing.Action != setup.Disconnect)
 			return err
 		})
 	})
 	redrawSwitch := func([]string) {}
 	if agent.Reviewer {
-		box := page.Checkbox("leave-"+agent.Name, "Leave requests to its reviewer", kit.At(left+280, y-1, 240, 20), func(on bool) {
+		box := page.Checkbox("leave-"+agent.Name, "Leave requests to its reviewer", kit.At(column+330, y-1, 230, 20), func(on bool) {
 			settings, _ := store.Settings() // Set refuses a broken file
 			others := slices.DeleteFunc(append([]string{}, settings.LeaveRequests...), func(name string) bool { return name == agent.Name })
 			if on {
@@ -73,38 +53,11 @@ func (w *window) agentRow(page kit.Canvas, agent adapter.Adapter, y float64, det
 		redrawSwitch = func(left []string) { box.Set(slices.Contains(left, agent.Name)) }
 	}
 	return func() {
-		var err error
-		connected, err = setup.Connected(agent)
-		title := "Connect"
-		if connected {
-			title = "Disconnect"
-		}
-		connect.SetTitle(title)
-		_, silenced := setup.Silenced(agent)
-		switch {
-		case err != nil:
-			state.Set("has a broken file")
-		case connected && silenced:
-			state.Set("✗ hook not running")
-		case connected:
-			state.Set("✓ connected")
-		case setup.Found(agent):
-			state.Set("not connected")
-		default:
-			state.Set("not found")
-		}
-		settings, _ := store.Settings()
+		standing = connector.Standing(agent)
+		state.Set(standing.State)
+		reason.SetProse(card.Sentence(visible.Short(strings.ReplaceAll(standing.Reason, store.Home, "~"), 190)))
+		button.SetTitle(standing.Action)
+		settings, _ := store.Settings() // the window's foot shows a broken file
 		redrawSwitch(settings.LeaveRequests)
 	}
-}
-
-func afterConnecting(agent adapter.Adapter) string {
-	text := agent.Title + " is connected."
-	if agent.Next != "" {
-		text += " Next, " + agent.Next + "."
-	}
-	if agent.OptIn != "" {
-		text += " " + card.Sentence(agent.OptIn)
-	}
-	return text
 }

@@ -57,7 +57,6 @@ func (w *window) general(page kit.Canvas) func() {
 	toggle("checkpoints", "Checkpoints", undoNote, func(s gems.Settings) bool { return s.Checkpoints }, setting("checkpoints"))
 	y += 10
 	caption(page, "App:", y)
-	toggle("sound", "Play a sound when a card appears", "", func(s gems.Settings) bool { return s.Sound }, setting("sound"))
 	toggle("login", "Start at login", "", func(gems.Settings) bool { return w.owner.startsAtLogin() }, func(on bool) error {
 		if on {
 			return w.owner.startAtLogin()

@@ -5,8 +5,8 @@ package settings
 import (
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"bezel/approval/rules"
 	"bezel/panels/internal/past"
 	"bezel/panels/kit"
 )
@@ -14,7 +14,9 @@ import (
 func (w *window) history(page kit.Canvas) func() {
 	var events []past.Event
 	var table kit.Table
-	about := page.Text("entry", "The selected row in full", kit.At(left, pageHeight-120, pageWidth-92, 120), nil)
+	var load func()
+	filters := w.newFilters(page, func() { load() })
+	about := page.Text("entry", "The selected row in full", kit.At(left, pageHeight-132, pageWidth-92, 96), nil)
 	current := func() (event past.Event, found bool) {
 		row := table.Selected()
 		if row < 0 || row >= len(events) {
@@ -22,7 +24,7 @@ func (w *window) history(page kit.Canvas) func() {
 		}
 		return events[row], true
 	}
-	undo := page.Button("history-undo", "Undo…", "Preview taking back what the selected call changed", kit.Row(left+pageWidth-80, pageHeight-120, 80), func() {
+	undo := page.Button("history-undo", "Undo…", "Preview taking back what the selected call changed", kit.Row(left+pageWidth-80, pageHeight-132, 80), func() {
 		event, _ := current()
 		w.owner.OpenUndo(event.Gem, event.Checkpoints...)
 	})
@@ -34,16 +36,19 @@ func (w *window) history(page kit.Canvas) func() {
 		}
 		undo.SetEnabled(len(event.Checkpoints) > 0)
 	}
-	table = page.Table("history", "Recent decisions and changes, the newest first", kit.At(left, 14, pageWidth, pageHeight-144), selected,
-		kit.Column{Title: "Time", Width: 98}, kit.Column{Title: "Gem", Width: 70}, kit.Column{Title: "Outcome", Width: 76}, kit.Column{Title: "By", Width: 50},
-		kit.Column{Title: "Tool", Width: 80}, kit.Column{Title: "Call", Width: 190}, kit.Column{Title: "Changed", Width: 120})
+	table = page.Table("history", "Recent calls and decisions, the newest first", kit.At(left, 48, pageWidth, pageHeight-190), selected,
+		kit.Column{Title: "Time", Width: 96}, kit.Column{Title: "Gem", Width: 60}, kit.Column{Title: "Branch", Width: 70}, kit.Column{Title: "Agent", Width: 64},
+		kit.Column{Title: "Outcome", Width: 124}, kit.Column{Title: "Call", Width: 270}, kit.Column{Title: "Changed", Width: 100})
+	week := page.Label("week", "", kit.Body, kit.At(left, pageHeight-21, pageWidth-170, 18))
+	suggestions := page.PullDown("history-suggestions", "Add a rule that would have saved cards", kit.Row(left+pageWidth-150, pageHeight-24, 150))
+	suggestions.Set([]kit.Item{{Title: "Suggested Rules"}})
 	show := func(fresh []past.Event) {
 		chosen, found := current()
 		events = fresh
 		var rows [][]string
 		for _, e := range events {
 			rows = append(rows, []string{
-				e.Time.Local().Format("2 Jan 15:04"), filepath.Base(e.Gem), string(e.Outcome), e.By, e.Tool, strings.TrimPrefix(e.Target, e.Gem+"/"), e.Changed(),
+				e.Time.Local().Format("2 Jan 15:04"), filepath.Base(e.Gem), e.Branch, e.Agent, e.Ending(), e.Call(), e.Changed(),
 			})
 		}
 		table.Set(rows)
@@ -54,12 +59,30 @@ func (w *window) history(page kit.Canvas) func() {
 		selected()
 	}
 	selected()
-	return func() {
+	latest := 0
+	load = func() {
+		latest++
+		asked, filter := latest, filters.current()
 		go func() { // one checkpoint may name a hundred thousand files
-			fresh, err := past.Read(w.owner.Store, 500)
+			fresh, err := past.Read(w.owner.Store, filter, 500)
 			kit.OnMain(func() {
-				show(fresh)
-				w.report(err)
+				if asked == latest {
+					show(fresh)
+					w.report(err)
+				}
+			})
+		}()
+	}
+	return func() {
+		load()
+		go func() {
+			counted := past.ReadWeek(w.owner.Store)
+			kit.OnMain(func() {
+				week.Set(counted.String())
+				filters.offer(counted.Shards)
+			})
+			w.suggest(suggestions, func(rule rules.Rule) {
+				w.change(func() error { return w.owner.Store.AddRules(rule.Gem, rule.AddedBy, rule) })
 			})
 		}()
 	}

@@ -5,9 +5,9 @@ package settings
 import (
 	"slices"
 
-	"bezel/approval"
 	"bezel/approval/rules"
 	"bezel/gems"
+	"bezel/panels/card"
 	"bezel/panels/kit"
 )
 
@@ -31,31 +31,7 @@ func doubted(m *rules.Matcher) string {
 	if m.Doubt() == "" {
 		return pattern(m.Rule)
 	}
-	return "⚠ " + pattern(m.Rule) + ": " + m.Doubt()
-}
-
-func (w *window) sources(page kit.Canvas) func() {
-	page.Label("", "What is checked, in order, in:", kit.Body, kit.At(left, 18, 200, 18))
-	gem := page.Choice("source-gem", "The gem whose sources are listed", kit.Row(left+200, 15, 312))
-	table := page.Table("sources", "Every source of policy, in the order checked", kit.At(left, 50, pageWidth, pageHeight-50), func() {},
-		kit.Column{Title: "Source", Width: 100}, kit.Column{Title: "Action", Width: 64}, kit.Column{Title: "Tool", Width: 80},
-		kit.Column{Title: "Covers", Width: 310}, kit.Column{Title: "From", Width: 140})
-	root := ""
-	return func() {
-		gem.Set(w.owner.gemItems(&root, w.refresh))
-		policy := w.owner.Store.RootPolicy(root)
-		rows := append(w.owner.sourceRows(policy),
-			[]string{"grants", "allow", "", "what you allowed for the run", "each shard"},
-			[]string{"mode", string(policy.Mode), "", policy.Mode.Summary(), string(policy.Link)})
-		if policy.Mode != approval.All {
-			rows = append(rows, []string{"guardrails", "ask", "", "lost work or data, deployments, credentials…", "built in"})
-		}
-		if policy.Paused {
-			rows = append(rows, []string{"pause", "ask", "", "everything that would be allowed", "the menu"})
-		}
-		table.Set(rows)
-		w.reportFaults(policy)
-	}
+	return "⚠ " + pattern(m.Rule) + ": " + card.Plain(m.Doubt())
 }
 
 func (w *window) trust(page kit.Canvas) func() {

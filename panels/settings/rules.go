@@ -13,10 +13,10 @@ import (
 
 	"github.com/progrium/darwinkit/macos/appkit"
 
-	"bezel/approval"
 	"bezel/approval/rules"
 	"bezel/bridge/history"
 	"bezel/gems"
+	"bezel/internal/visible"
 	"bezel/panels/card"
 	"bezel/panels/kit"
 )
@@ -28,6 +28,9 @@ type editor struct {
 	order []int // the rule in each row
 
 	table            kit.Table
+	inspector        *inspector
+	typed            kit.Field // the pattern of a rule that has yet to be added
+	addTyped         func() error
 	grouped          kit.Checkbox
 	about, unsaved   kit.Label
 	suggestions      kit.Popup
@@ -36,26 +39,62 @@ type editor struct {
 
 func (w *window) rules(page kit.Canvas) func() {
 	e := &editor{window: w}
-	e.table = page.Table("rules", "Your rules, in the order checked", kit.At(left, 14, pageWidth, 236), e.selected,
-		kit.Column{Title: "#", Width: 28}, kit.Column{Title: "Action", Width: 54}, kit.Column{Title: "Tool", Width: 80}, kit.Column{Title: "Pattern", Width: 205},
-		kit.Column{Title: "Gem", Width: 76}, kit.Column{Title: "Problem", Width: 240})
-	e.about = page.Label("about", "", kit.Small, kit.At(left, 256, pageWidth, 16))
-	e.toolbar(page, 276)
-	e.adder(page, 328)
-	redrawTester := e.tester(page, 366)
-	e.unsaved = page.Label("unsaved", "", kit.Quiet, kit.At(left, pageHeight-21, pageWidth-190, 18))
+	on := kit.Gestures{Selected: e.selected, Move: e.dragged, Open: func() { e.inspector.pattern.SelectText(nil) }}
+	e.table = page.DraggableTable("rules", "Your rules, in the order checked", kit.At(left, 14, pageWidth, 210), on,
+		kit.Column{Title: "#", Width: 28}, kit.Column{Title: "Action", Width: 54}, kit.Column{Title: "Tool", Width: 80}, kit.Column{Title: "Pattern", Width: 270},
+		kit.Column{Title: "Gem", Width: 76}, kit.Column{Title: "Problem", Width: 275})
+	e.about = page.Label("about", "", kit.Small, kit.At(left, 230, pageWidth, 16))
+	e.toolbar(page, 248)
+	e.inspector = e.newInspector(page, 298)
+	e.adder(page, 336)
+	redrawTester := e.tester(page, 374)
+	e.unsaved, _ = page.Paragraph("unsaved", "", kit.Quiet, kit.At(left, pageHeight-21, pageWidth-190, 18))
+	w.edits = edits{e.pending, e.save, e.revert}
 	e.needNew = []appkit.Button{
-		page.Button("revert", "Revert", "Drop the unsaved edits", kit.Row(left+pageWidth-170, pageHeight-24, 80), func() { e.draft.Revert(); e.redraw() }),
-		page.Button("apply", "Apply", "Save the edits", kit.Row(left+pageWidth-80, pageHeight-24, 80), func() {
-			w.change(func() error { return e.draft.Save(w.owner.Store) })
-		}),
+		page.Button("revert", "Revert", "Drop the unsaved edits", kit.Row(left+pageWidth-170, pageHeight-24, 80), e.revert),
+		page.Button("apply", "Apply", "Save the edits", kit.Row(left+pageWidth-80, pageHeight-24, 80), func() { w.change(e.save) }),
 	}
 	return func() {
 		w.report(e.draft.Follow(w.owner.Store))
 		e.redraw()
 		redrawTester()
-		go e.suggest()
+		go w.suggest(e.suggestions, e.add)
 	}
+}
+
+func (e *editor) pending() string {
+	e.inspector.commit()
+	if pattern := e.typed.StringValue(); pattern != "" && e.draft.Unsaved() == "" {
+		return "a rule for " + visible.Code(pattern) + " was typed, and not added"
+	}
+	if summary := e.draft.Unsaved(); summary != "" {
+		return "applying " + summary
+	}
+	return ""
+}
+
+func (e *editor) save() error {
+	e.inspector.commit()
+	if e.typed.StringValue() != "" {
+		if err := e.addTyped(); err != nil {
+			return err
+		}
+	}
+	return e.draft.Save(e.owner.Store)
+}
+
+func (e *editor) revert() {
+	e.typed.Set("")
+	e.draft.Revert()
+	e.redraw()
+}
+
+func (e *editor) dragged(from, to int) {
+	if e.grouped.On() {
+		e.report(errors.New("rules can be dragged only in the order checked; turn Group by tool off"))
+		return
+	}
+	e.edit(rules.Move(e.draft.Rules, from, to), to)
 }
 
 func (e *editor) toolbar(page kit.Canvas, y float64) {
@@ -77,72 +116,26 @@ func (e *editor) toolbar(page kit.Canvas, y float64) {
 		button("down", "Down", "Check the selected rule later", 60, move(1)),
 		button("remove", "Remove", "Remove the selected rule", 76, func() { e.edit(slices.Delete(e.draft.Rules, e.current(), e.current()+1), -1) }),
 	}
-	button("clean", "Clean up", "Remove the rules that can never match", 82, func() { e.edit(rules.Clean(e.draft.Rules), -1) })
-	button("as-text", "Edit as text…", "Edit the rule file as text", 110, e.owner.openText)
-	e.suggestions = page.PullDown("suggestions", "Rules that would have saved the most cards", kit.Row(x, y+4, 132))
-	e.suggestions.Set([]kit.Item{{Title: "Suggestions"}})
+	button("clean", "Clean Up", "Remove the rules that can never match", 82, func() { e.edit(rules.Clean(e.draft.Rules), -1) })
+	button("as-text", "Edit as Text…", "Edit the rule file as text", 110, e.owner.openText)
+	e.suggestions = page.PullDown("suggestions", "Rules that would have saved the most cards", kit.Row(x, y+4, 150))
+	e.suggestions.Set([]kit.Item{{Title: "Suggested Rules"}})
 	e.grouped = page.Checkbox("group", "Group by tool", kit.At(left+pageWidth-120, y+6, 124, 20), func(bool) { e.redraw() })
 }
 
-func (e *editor) adder(page kit.Canvas, y float64) {
-	page.Label("", "Add a rule:", kit.Body, kit.At(left, y+7, 80, 18)).AlignRight()
-	rule := rules.Rule{Action: rules.Allow, AddedBy: "settings"}
-	var actions []kit.Item
-	for _, action := range []rules.Action{rules.Allow, rules.Ask, rules.Deny} {
-		actions = append(actions, kit.Item{ID: "action-" + string(action), Title: string(action), On: action == rule.Action, Do: func() { rule.Action = action }})
-	}
-	page.Choice("action", "The new rule's action", kit.Row(left+86, y+4, 88)).Set(actions)
-	var tool, pattern kit.Field
-	add := func() {
-		rule.Tool, rule.Match, rule.AddedAt = tool.StringValue(), pattern.StringValue(), time.Now().UTC().Truncate(time.Second)
-		if err := rule.Validate(); err != nil || rule.Match == "" {
-			e.report(cmp.Or(err, errors.New("type a pattern: an empty one matches nothing")))
-			return
-		}
-		pattern.Set("")
-		e.add(rule)
-	}
-	tool = page.Field("tool", "tool", "A kind such as shell, read or write, or a tool's name", kit.At(left+182, y+5, 100, 22), func(string) { add() })
-	tool.Set("shell")
-	pattern = page.Field("pattern", "pattern, such as npm test", "The new rule's pattern", kit.At(left+290, y+5, 280, 22), func(string) { add() })
-	page.Checkbox("exact", "Exact", kit.At(left+580, y+6, 66, 20), func(on bool) { rule.Exact = on })
-	page.Button("add", "Add", "Add the rule", kit.Row(left+pageWidth-80, y+4, 80), add)
-}
-
-// tester adds "test a call", which judges with the unsaved edits.
-func (e *editor) tester(page kit.Canvas, y float64) func() {
-	page.Label("", "Test a call:", kit.Body, kit.At(left, y+7, 80, 18)).AlignRight()
-	kind, root := approval.TrialKinds()[0], ""
-	var kinds []kit.Item
-	for _, name := range approval.TrialKinds() {
-		kinds = append(kinds, kit.Item{ID: "kind-" + name, Title: name, On: name == kind, Do: func() { kind = name }})
-	}
-	page.Choice("kind", "The kind of call to test", kit.Row(left+86, y+4, 88)).Set(kinds)
-	result, _ := page.Paragraph("verdict", "", kit.Body, kit.At(left+86, y+36, pageWidth-86, 52))
-	test := func(target string) {
-		call, _ := approval.Trial(kind, target, root) // the kind is one of its own
-		verdict := e.draft.Policy(e.owner.Store, root).Judge(call)
-		result.Set(fmt.Sprintf("%s: %s", cmp.Or(verdict.Decision, approval.Ask), verdict.Reason))
-	}
-	target := page.Field("call", "command, path or URL", "The call to test", kit.At(left+182, y+5, 280, 22), test)
-	gem := page.Choice("test-gem", "The gem to test in", kit.Row(left+470, y+4, 174))
-	page.Button("test", "Test", "Say what the call would get, with the unsaved edits", kit.Row(left+pageWidth-80, y+4, 80), func() { test(target.StringValue()) })
-	return func() { gem.Set(e.owner.gemItems(&root, func() {})) }
-}
-
 // suggest reads the whole history, so it runs off the main thread.
-func (e *editor) suggest() {
-	entries, _ := history.Read(e.owner.Store.Dir, 0) // the History tab says why it cannot be read
-	items := []kit.Item{{Title: "Suggestions"}}
-	for i, s := range history.Suggest(e.owner.Store, entries) {
+func (w *window) suggest(menu kit.Popup, take func(rules.Rule)) {
+	suggestions, _ := history.Suggestions(w.owner.Store) // the History tab says why it cannot be read
+	items := []kit.Item{{Title: "Suggested Rules"}}
+	for i, s := range suggestions {
 		s.AddedBy, s.AddedAt = "suggestion", time.Now().UTC().Truncate(time.Second)
-		title := fmt.Sprintf("%s in %s would have saved %d cards", s.Rule, filepath.Base(s.Gem), s.Saves)
-		items = append(items, kit.Item{ID: fmt.Sprintf("suggestion-%d", i+1), Title: title, Do: func() { e.add(s.Rule) }})
+		title := fmt.Sprintf("%s in %s would have saved %d cards", card.Plain(s.String()), filepath.Base(s.Gem), s.Saves)
+		items = append(items, kit.Item{ID: fmt.Sprintf("suggestion-%d", i+1), Title: title, Do: func() { take(s.Rule) }})
 	}
 	if len(items) == 1 {
 		items = append(items, kit.Item{Title: "No rule would have saved more than one card"})
 	}
-	kit.OnMain(func() { e.suggestions.Set(items) })
+	kit.OnMain(func() { menu.Set(items) })
 }
 
 func (e *editor) add(rule rules.Rule) {
@@ -168,11 +161,12 @@ func (e *editor) current() int {
 }
 
 func (e *editor) selected() {
+	e.inspector.show()
 	for _, button := range e.needRow {
 		button.SetEnabled(e.current() >= 0)
 	}
 	if e.current() < 0 {
-		e.about.Set("The first rule that matches decides. Select one to see where it came from.")
+		e.about.Set("The first rule that matches decides. Select one to edit it, or drag it to another place.")
 		return
 	}
 	rule := e.draft.Rules[e.current()]
@@ -199,7 +193,7 @@ func (e *editor) redraw() {
 	problems := rules.Review(list)
 	var rows [][]string
 	for _, at := range e.order {
-		rule, gem, problem := list[at], "all", problems[at].Text
+		rule, gem, problem := list[at], "all", card.Plain(problems[at].Text)
 		if rule.Gem != "" {
 			gem = filepath.Base(rule.Gem)
 		}
@@ -212,9 +206,9 @@ func (e *editor) redraw() {
 		button.SetEnabled(summary != "")
 	}
 	if summary != "" {
-		summary = card.Sentence("applying " + summary)
+		summary = card.Sentence("applying " + visible.Short(summary, 76))
 	}
-	e.unsaved.Set(summary)
+	e.unsaved.SetProse(summary)
 }
 
 func pattern(rule rules.Rule) string {

@@ -21,12 +21,12 @@ func (w *window) sandbox(page kit.Canvas) func() {
 	page.Paragraph("", note, kit.Small, kit.At(formControl+20, 47, 520, 0))
 
 	caption(page, "Egress list:", 104)
-	const hostsNote = "Hosts that commands may reach under Full auto, besides registries and code hosts. Enter saves."
+	const hostsNote = "Hosts that commands may reach under Full auto, besides registries and code hosts."
 	egress := w.listField(page, "egress", "registry.example.org, *.example.net", hostsNote, 104, func(hosts []string) error {
 		return store.Set("egress", append([]string{}, strings.Fields(strings.Join(hosts, " "))...))
 	})
 	caption(page, "Also writable:", 168)
-	const foldersNote = "Further folders in which confined commands may write. Enter saves."
+	const foldersNote = "Further folders in which confined commands may write."
 	writable := w.listField(page, "sandbox-writable", "~/datasets, ~/.cache/my-tool", foldersNote, 168, func(folders []string) error {
 		for _, folder := range folders {
 			if _, err := store.Writable(folder); err != nil {
@@ -58,19 +58,13 @@ func (w *window) sandbox(page kit.Canvas) func() {
 
 // listField adds a box for a list with commas, and returns what shows the stored one.
 func (w *window) listField(page kit.Canvas, id, hint, note string, y float64, save func([]string) error) func([]string) {
-	field := page.Field(id, hint, note, kit.At(formControl, y-2, 400, 22), func(text string) {
+	show := w.box(page, id, hint, note, kit.At(formControl, y-2, 400, 22), func(text string) error {
 		items := []string{}
 		for item := range strings.SplitSeq(text, ",") {
 			items = append(items, strings.TrimSpace(item))
 		}
-		w.change(func() error { return save(slices.DeleteFunc(items, func(item string) bool { return item == "" })) })
+		return save(slices.DeleteFunc(items, func(item string) bool { return item == "" }))
 	})
 	page.Label("", note, kit.Small, kit.At(formControl, y+26, 560, 16))
-	var shown []string
-	return func(stored []string) {
-		if !slices.Equal(shown, stored) { // or it would wipe what is being typed
-			shown = stored
-			field.Set(strings.Join(stored, ", "))
-		}
-	}
+	return func(stored []string) { show(strings.Join(stored, ", ")) }
 }

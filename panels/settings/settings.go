@@ -5,18 +5,20 @@ package settings
 
 import (
 	"path/filepath"
+	"slices"
 
 	"bezel/agents/setup"
 	"bezel/approval/disk"
+	"bezel/bridge/wire"
 	"bezel/gems"
 	"bezel/panels/card"
 	"bezel/panels/kit"
 )
 
 const (
-	windowWidth, windowHeight = 800, 630
+	windowWidth, windowHeight = 900, 630
 	// The room that every tab has, whatever its frame takes.
-	left, pageWidth, pageHeight = 16, 730, 520
+	left, pageWidth, pageHeight = 16, 830, 520
 )
 
 // Windows opens the windows, and keeps them true to the files. It lives on the main thread.
@@ -25,12 +27,16 @@ type Windows struct {
 	Setup      setup.Setup
 	Applied    func() // policy on disk has changed
 	ShowSample func()
+	Shards     func() []wire.Shard // it may be left out, with Withdraw
+	Withdraw   func(shard, grant string) error
 
 	welcome *window
 	main    *window
 	gems    map[string]*window
 	text    *textWindow
 	undo    *undoWindow
+	unsaved *unsavedWindow
+	showTab func(int)
 }
 
 // window is one that redraws itself from the files, and says at its foot what went wrong.
@@ -40,6 +46,8 @@ type window struct {
 	refresh func()
 	problem kit.Label
 	open    bool
+	boxes   []func() // each saves what was typed into a box, if Enter has not
+	edits   edits    // that wait for Apply
 }
 
 func (w *Windows) newWindow(id, title string, width, height float64) (*window, kit.Canvas) {
@@ -47,7 +55,10 @@ func (w *Windows) newWindow(id, title string, width, height float64) (*window, k
 	made := &window{Window: frame, owner: w}
 	made.problem, _ = canvas.Paragraph("problem", "", kit.Caution, kit.At(20, height-36, width-40, 32))
 	// Not all that a window shows announces its changes: the login item is one.
-	made.Follow(func() { made.refresh() }, func() { made.open = false })
+	made.Follow(func() { made.refresh() }, func() {
+		made.open = false
+		made.settle(func() {})
+	})
 	return made, canvas
 }
 
@@ -69,7 +80,7 @@ func (w *window) change(write func() error) {
 
 func (w *window) report(err error) {
 	if err != nil {
-		w.problem.Set(card.Sentence(err.Error()))
+		w.problem.SetProse(card.Sentence(err.Error()))
 	}
 }
 
@@ -100,6 +111,14 @@ func (w *Windows) Reopen() {
 	}
 }
 
+var tabs = []string{"General", "Cards", "Agents", "Rules", "Sources", "Sandbox", "Trust", "History"}
+
+// OpenHistory shows that tab of Settings.
+func (w *Windows) OpenHistory() {
+	w.Open()
+	w.showTab(slices.Index(tabs, "History"))
+}
+
 // Open shows Settings.
 func (w *Windows) Open() {
 	if w.main == nil {
@@ -110,11 +129,15 @@ func (w *Windows) Open() {
 			refreshes[current]()
 			main.reportFaults(w.Store.Policy(gems.Shard{}))
 		}
-		pages := canvas.Tabs(kit.At(14, 12, windowWidth-28, windowHeight-52), func(tab int) {
+		var pages []kit.Canvas
+		pages, w.showTab = canvas.SelectableTabs(kit.At(14, 12, windowWidth-28, windowHeight-52), func(tab int) {
 			current = tab
 			main.show()
-		}, "General", "Agents", "Rules", "Sources", "Trust", "History", "Sandbox")
-		for i, build := range []func(kit.Canvas) func(){main.general, main.agents, main.rules, main.sources, main.trust, main.history, main.sandbox} {
+			main.saveBoxes()
+		}, tabs...)
+		for i, build := range []func(kit.Canvas) func(){
+			main.general, main.cards, main.agents, main.rules, main.sources, main.sandbox, main.trust, main.history,
+		} {
 			refreshes = append(refreshes, build(pages[i]))
 		}
 		w.main = main

@@ -15,6 +15,7 @@ import (
 type textWindow struct {
 	*window
 	base    []byte // the file when editing began
+	settled string // the text when it was last loaded, saved or dropped
 	text    kit.Text
 	summary kit.Label
 	apply   appkit.Button
@@ -27,14 +28,18 @@ func (w *Windows) openText() {
 		t := &textWindow{window: window}
 		t.text = canvas.Text("text", "The rule file", kit.At(20, 20, width-40, height-116), t.summarise)
 		t.summary, _ = canvas.Paragraph("summary", "", kit.Quiet, kit.At(20, height-82, width-230, 36))
-		canvas.Button("cancel-text", "Cancel", "Close, and change nothing", kit.Row(width-190, height-82, 80), t.Close)
+		canvas.Button("cancel-text", "Cancel", "Close, and change nothing", kit.Row(width-190, height-82, 80), func() {
+			t.forget()
+			t.Close()
+		})
 		t.apply = canvas.Button("apply-text", "Apply", "Save the text", kit.Row(width-100, height-82, 80), t.save)
-		t.refresh, w.text = t.summarise, t
+		t.refresh, t.edits, w.text = t.summarise, edits{t.pending, t.write, t.forget}, t
 	}
 	var err error
-	if t := w.text; !t.open {
+	if t := w.text; !t.open && t.pending() == "" {
 		t.base, err = w.Store.RulesText()
 		t.text.Load(string(t.base))
+		t.forget()
 	}
 	w.text.show()
 	w.text.report(err)
@@ -47,17 +52,34 @@ func (t *textWindow) summarise() {
 	t.problem.Set("")
 	t.summary.Set("")
 	if err == nil {
-		t.summary.Set(card.Sentence("applying " + rules.Changes(before, after)))
+		t.summary.SetProse(card.Sentence("applying " + rules.Changes(before, after)))
 	}
 	t.report(err)
 }
 
 func (t *textWindow) save() {
 	t.change(func() error {
-		err := t.owner.Store.SaveRulesText(t.base, []byte(t.text.String()))
+		err := t.write()
 		if err == nil {
 			t.Close()
 		}
 		return err
 	})
+}
+
+func (t *textWindow) write() error {
+	err := t.owner.Store.SaveRulesText(t.base, []byte(t.text.String()))
+	if err == nil {
+		t.forget()
+	}
+	return err
+}
+
+func (t *textWindow) forget() { t.settled = t.text.String() }
+
+func (t *textWindow) pending() string {
+	if t.text.String() == t.settled {
+		return ""
+	}
+	return "the text of the rule file has been edited"
 }

@@ -23,15 +23,16 @@ func (w *Windows) Welcome(say func(string)) {
 	found := slices.DeleteFunc(agents.All(), func(agent adapter.Adapter) bool { return !w.Setup.Found(agent) })
 	imports, _ := w.Setup.Imports(found) // Settings names a file that cannot be read
 	extra := importHeight(imports)
-	height := 456 + extra + 24*float64(max(len(found), 2))
+	height := 472 + extra + 24*float64(max(len(found), 2))
 	window, page := w.newWindow("welcome", "Bezel", width, height)
 	page.Label("", "Welcome to Bezel", kit.Title, kit.At(28, 22, inner, 28))
-	page.Paragraph("", "Bezel lives in the menu bar. It approves what your policy covers, and shows your agents' other requests as cards.", kit.Quiet, kit.At(28, 56, inner, 36))
+	page.Paragraph("", "Bezel lives in the menu bar. It approves what your policy covers, and shows your agents' other requests as cards. "+
+		"It calls each project a gem, and each agent session in it a shard.", kit.Quiet, kit.At(28, 56, inner, 52))
 
-	page.Label("", "Connect your agents", kit.Strong, kit.At(28, 110, inner, 18))
+	page.Label("", "Connect your agents", kit.Strong, kit.At(28, 126, inner, 18))
 	boxes := make([]kit.Checkbox, len(found))
 	for i, agent := range found {
-		y := 136 + 24*float64(i)
+		y := 152 + 24*float64(i)
 		boxes[i] = page.Checkbox("connect-"+agent.Name, agent.Title, kit.At(28, y, 130, 20), func(bool) {})
 		boxes[i].Set(agent.OptIn == "")
 		if agent.OptIn != "" {
@@ -39,7 +40,7 @@ func (w *Windows) Welcome(say func(string)) {
 		}
 	}
 	if len(found) == 0 {
-		page.Paragraph("none-found", "None was found. Once you have one, connect it under Settings › Agents.", kit.Quiet, kit.At(28, 136, inner, 36))
+		page.Paragraph("none-found", "None was found. Once you have one, connect it under Settings › Agents.", kit.Quiet, kit.At(28, 152, inner, 36))
 	}
 
 	y, choices := height-308-extra, gems.Recommended()
@@ -75,7 +76,7 @@ func (w *Windows) Welcome(say func(string)) {
 
 	wantsImport := offerImport(page, imports, y+208, inner)
 
-	page.Button("sample", "Show a sample card", "Show a card that belongs to no agent", kit.Row(28, height-76, 164), w.ShowSample)
+	page.Button("sample", "Show a Sample Card", "Show a card that belongs to no agent", kit.Row(28, height-76, 164), w.ShowSample)
 	page.Button("start", "Start", "Connect the ticked agents and keep these choices", kit.Row(width-116, height-76, 88), func() {
 		window.change(func() error {
 			err := w.Store.Choose(choices)
@@ -129,7 +130,7 @@ func offerImport(page kit.Canvas, imports []setup.Import, y, width float64) (wan
 	var lines []string
 	for _, item := range imports {
 		for _, rule := range item.Rules {
-			lines = append(lines, visible.Line(rule.String()))
+			lines = append(lines, visible.Line(card.Plain(rule.String())))
 		}
 		if item.LeftOut != "" {
 			lines = append(lines, visible.Line("left out: "+item.Entry))

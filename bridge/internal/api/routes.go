@@ -55,6 +55,9 @@ func (a API) Handler() http.Handler {
 		{"POST /v1/shards/{id}/mode", actor.Steer, with(func(x exchange, set wire.ShardMode) (any, error) {
 			return done(a.SetMode(x.PathValue("id"), set.Mode))
 		})},
+		{"POST /v1/shards/{id}/withdraw", actor.Steer, with(func(x exchange, withdrawal wire.Withdrawal) (any, error) {
+			return done(a.Withdraw(x.PathValue("id"), withdrawal.Grant))
+		})},
 		{"POST /v1/losses/{id}/dismiss", actor.Steer, func(x exchange) (any, error) { return done(a.Keeper.Dismiss(x.id())) }},
 		{"POST /v1/checkpoints/{id}/announce", actor.Steer, func(x exchange) (any, error) { return done(a.Keeper.Undone(x.id())) }},
 		{"POST /v1/checkpoints/settle", actor.Look, with(func(_ exchange, gem wire.Gem) (any, error) {

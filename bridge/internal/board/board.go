@@ -33,7 +33,8 @@ type Card struct {
 	Session  *sessions.Session // whose it is, and ends with; nil for one that outlives all sessions
 	ForLead  bool              // its session's lead may answer it
 	Guarded  bool
-	Token    string         // of its call
+	Token    string // of its call
+	Did      history.Deeds
 	Pinned   string         // the repository that its command is held to
 	Offer    approval.Offer // what Bezel itself would save or grant
 }
@@ -84,9 +85,17 @@ func (b *Board) AddUpTo(most int, card Card) (id int, added bool) {
 		return card
 	})
 	if added {
+		card.holdUp(1)
 		b.changed(card)
 	}
 	return id, added
+}
+
+// holdUp counts the card among those that its session waits for.
+func (card Card) holdUp(count int) {
+	if card.Session != nil && card.Kind != wire.Trust {
+		card.Session.CountCards(count)
+	}
 }
 
 func (b *Board) changed(card Card) {
@@ -158,6 +167,12 @@ func (b *Board) finish(claim queue.Claim[Card], e Ending) {
 		ID: cmp.Or(e.Denial, card.ID), Outcome: e.Outcome, By: e.By, Channel: string(e.Channel),
 		Source: cmp.Or(e.Source, card.Source), Reason: cmp.Or(e.Reason, card.Reason), Guarded: card.Guarded, Call: card.Token,
 	}
+	entry.Deeds = card.Did
+	if e.Answer.Always {
+		entry.Answer = history.Always
+	} else if e.Answer.ForRun {
+		entry.Answer = history.ForTheRun
+	}
 	if e.Confined || card.Unconfined && (e.Outcome == history.Allowed || e.Outcome == history.Answered) {
 		entry.Confined = &e.Confined
 	}
@@ -166,6 +181,7 @@ func (b *Board) finish(claim queue.Claim[Card], e Ending) {
 	}
 	b.Write(card.Session, card.Origin, *card.Call, entry)
 	claim.End()
+	card.holdUp(-1)
 	b.decided(card.Origin, entry)
 	b.changed(card)
 	card.Resolver.Ended(card, e)
@@ -180,6 +196,7 @@ func (b *Board) Record(s *sessions.Session, origin wire.Origin, call approval.Ca
 // Write is Record for what nobody decided.
 func (b *Board) Write(s *sessions.Session, origin wire.Origin, call approval.Call, entry history.Entry) {
 	entry.Time, entry.Agent, entry.Shard, entry.Gem = b.hub.Now(), origin.Agent, origin.Shard, origin.Gem
+	entry.Branch, entry.Task = origin.Branch, origin.Task
 	entry.Kind, entry.Tool, entry.Target = call.Kind, call.Tool, call.Target()
 	err := b.journal.Record(entry)
 	if s == nil {

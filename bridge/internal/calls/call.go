@@ -36,6 +36,7 @@ type Call struct {
 
 	tracker *Tracker
 	dir     string
+	intent  string
 
 	// Guarded by the tracker's lock.
 	identity identity // its subjects are those that no request has been about yet

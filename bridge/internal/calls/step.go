@@ -1,12 +1,16 @@
 package calls
 
-import "bezel/agents/adapter"
+import (
+	"bezel/agents/adapter"
+	"cmp"
+)
 
 // Step is one event at which a call can be stopped: its pre-tool event, or a request about it.
 type Step struct {
 	*Call
 	Dir     string  // where it runs; empty if that cannot be told
 	Key     Key     // of this event
+	Intent  string  // a request may leave out what its pre-tool event said
 	Consent Consent // given at an earlier step
 
 	whole    bool // an answer here is for all of the call
@@ -16,7 +20,7 @@ type Step struct {
 
 func (c *Call) step(event adapter.Event, i identity, dir string) Step {
 	return Step{
-		Call: c, Dir: dir, Key: Key{i.content, dir}, Consent: c.consent, before: c.observed,
+		Call: c, Dir: dir, Key: Key{i.content, dir}, Intent: cmp.Or(event.Call.Intent, c.intent), Consent: c.consent, before: c.observed,
 		whole:    event.Stage == adapter.PreTool || i.id != "" || c.Session.Agent.AsksFirst,
 		prompted: event.Stage == adapter.Request && c.Session.Agent.OwnPrompt,
 	}

@@ -97,7 +97,7 @@ func (t *Tracker) Reach(s *sessions.Session, event adapter.Event) Step {
 		call = t.granted(s, i)
 	}
 	if call == nil {
-		call = t.add(&Call{Session: s, Kind: event.Call.Kind, dir: dir, identity: i, asked: event.Stage == adapter.Request})
+		call = t.add(&Call{Session: s, Kind: event.Call.Kind, dir: dir, intent: event.Call.Intent, identity: i, asked: event.Stage == adapter.Request})
 		call.notify(Observer.Before)
 	}
 	if event.Stage == adapter.Request {

@@ -118,7 +118,7 @@ func (j *Judge) record(a attempt, entry history.Entry) {
 func (j *Judge) answerAtOnce(a attempt, policy gems.Policy, judgement approval.Judgement) adapter.Reply {
 	verdict := judgement.Verdict
 	j.noteUse(verdict)
-	entry := history.Entry{By: history.ByPolicy, Source: verdict.Source, Reason: verdict.Reason, Guarded: verdict.Guarded}
+	entry := history.Entry{By: history.ByPolicy, Source: verdict.Source, Reason: verdict.Reason, Guarded: verdict.Guarded, Deeds: history.DeedsOf(verdict)}
 	reply := adapter.Reply{Decision: approval.Allow}
 	denied, retriable := verdict.Decision == approval.Deny, denials.Retriable(verdict)
 	switch {
@@ -161,6 +161,7 @@ func (j *Judge) leaveToAgent(a attempt, policy gems.Policy, judgement approval.J
 		return adapter.Reply{}
 	}
 	entry := history.Entry{Call: a.step.Token, Confined: confinedMark(a, policy, judgement), Guarded: len(judgement.Found.Guardrails) > 0}
+	entry.Deeds = history.DeedsOf(judgement.Verdict)
 	if judgement.Confined {
 		entry.Outcome, entry.By, entry.Source, entry.Reason = history.Allowed, history.ByPolicy, judgement.Source, judgement.Reason
 	}
@@ -181,7 +182,7 @@ func (j *Judge) hold(call *heldCall, judgement approval.Judgement, policy gems.P
 	s, event := call.step.Session, call.event
 	card := board.Card{Resolver: call, Session: s, ForLead: policy.Worker && !event.Call.Kind.ForUser(), Request: wire.Request{
 		Origin: s.Origin(event), Kind: event.Call.Kind, Tool: event.Call.Tool, Target: event.Call.Target(),
-		Call: &call.event.Call, Tree: policy.Place.Tree, Terminal: s.Terminal(), CanStop: event.CanStop,
+		Intent: sessions.Brief(call.step.Intent), Call: &call.event.Call, Tree: policy.Place.Tree, Terminal: s.Terminal(), CanStop: event.CanStop,
 		OwnPrompt: s.Agent.OwnPrompt && event.Stage == adapter.Request && event.Subagent == "",
 	}}
 	call.describe(&card, policy, judgement)

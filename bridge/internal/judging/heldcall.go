@@ -48,6 +48,7 @@ func (j *Judge) heldCalls(s *sessions.Session) iter.Seq2[int, *heldCall] {
 
 func (c *heldCall) describe(card *board.Card, policy gems.Policy, j approval.Judgement) {
 	card.Unconfined = policy.Sandboxed() && card.Kind == approval.Shell && (!j.Gate || !c.event.Confinement.Own)
+	card.Did = history.DeedsOf(j.Verdict)
 	card.Pinned = pinned(policy, j.Verdict)
 	card.Reason, card.Source, card.Span, card.LosesWork, card.Guarded = j.Reason, j.Source, j.Span, j.LosesWork, j.Guarded
 	card.Offer, card.Always, card.AlwaysDeny, card.ForRun = j.Offer, j.Offer.Always, j.Offer.AlwaysDeny, j.Offer.ForRun

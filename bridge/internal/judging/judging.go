@@ -78,6 +78,9 @@ func (j *Judge) Handle(ctx context.Context, hook wire.Hook, pid int, held func(w
 		return reply, nil
 	case event.Asks():
 		reply = j.answer(ctx, s, event, held)
+		if reply.Alert && (reply.Decision == approval.Ask || event.Stage == adapter.Request && agent.OptIn == "") {
+			s.AsksInTerminal()
+		}
 	default:
 		j.progress(s, event)
 	}
@@ -130,6 +133,7 @@ func (j *Judge) end(s *sessions.Session) {
 	j.unfollow(s)
 	j.Calls.EndAll(s)
 	j.Keeper.Forget(s)
+	j.Hub.Publish(wire.Event{Type: wire.ShardEnded, Shard: s.ID})
 }
 
 // progress ends the requests and the calls that an event shows to be over. None of them gets a decision.

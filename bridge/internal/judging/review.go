@@ -153,6 +153,18 @@ func (j *Judge) SetMode(id string, mode approval.Mode) error {
 	return err
 }
 
+// Withdraw takes back something that was allowed for a session's run.
+func (j *Judge) Withdraw(id, grant string) error {
+	s, err := j.Sessions.Find(id)
+	if err == nil {
+		err = s.Withdraw(grant)
+	}
+	if err == nil {
+		j.Refresh()
+	}
+	return err
+}
+
 // review has sessions' cards judged again, side by side.
 func (j *Judge) review(list ...*sessions.Session) {
 	var reviews []<-chan struct{}

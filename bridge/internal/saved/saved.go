@@ -37,6 +37,7 @@ type Session struct {
 	Override approval.Mode `json:"override,omitempty"`
 	Default  approval.Mode `json:"default,omitempty"`
 	Lead     string        `json:"lead,omitempty"`
+	Task     string        `json:"task,omitempty"`
 	Plan     Plan          `json:"plan"`
 
 	Process  process.Process `json:"process"` // zero where the hook's parent is not the agent's own program

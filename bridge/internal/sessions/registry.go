@@ -67,6 +67,7 @@ func (r *Registry) Meet(agent adapter.Adapter, hook wire.Hook, pid int) (s *Sess
 	} else if event.Stage == adapter.Start || s.Gone() {
 		s.change(r.launch(s, hook.Env, pid))
 	}
+	s.follow(event)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.seen, s.dir = r.hub.Now(), event.Dir

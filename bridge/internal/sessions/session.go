@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
+	"slices"
 	"sync"
 	"time"
 
@@ -38,6 +39,7 @@ type Session struct {
 	grants     []approval.Grant
 	view       view
 	mail       mail
+	progress   progress
 }
 
 func (s *Session) snapshot() saved.Session {
@@ -69,7 +71,7 @@ func (s *Session) Gone() bool { return s.snapshot().Gone() }
 func (s *Session) Origin(event adapter.Event) wire.Origin {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	origin := wire.Origin{Agent: s.Agent.Name, AgentTitle: s.Agent.Title, Shard: s.ID, Gem: s.kept.Root.Path, Branch: s.branch}
+	origin := wire.Origin{Agent: s.Agent.Name, AgentTitle: s.Agent.Title, Shard: s.ID, Gem: s.kept.Root.Path, Branch: s.branch, Task: s.kept.Task}
 	if event.Subagent != "" {
 		origin.Subagent = cmp.Or(event.SubagentType, "subagent")
 	}
@@ -80,7 +82,13 @@ func (s *Session) Origin(event adapter.Event) wire.Origin {
 func (s *Session) Listing() (wire.Shard, []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	var grants []string
+	for _, grant := range s.grants {
+		grants = append(grants, grant.String())
+	}
 	return wire.Shard{
+		State: s.progress.state(), Task: s.kept.Task, Grants: slices.Compact(slices.Sorted(slices.Values(grants))),
+		AgentTitle: s.Agent.Title, Terminal: s.kept.Terminal,
 		ID: s.ID, Agent: s.Agent.Name, Gem: s.kept.Root.Path, Branch: s.branch, Lead: s.kept.Lead,
 		Mode: s.view.mode, Link: s.view.link, PID: s.kept.Process.PID,
 	}, s.view.faults
@@ -91,6 +99,18 @@ func (s *Session) Grant(grants []approval.Grant) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.grants = append(s.grants[:len(s.grants):len(s.grants)], grants...)
+}
+
+// Withdraw takes back a grant, by its words.
+func (s *Session) Withdraw(words string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	kept := slices.DeleteFunc(slices.Clone(s.grants), func(grant approval.Grant) bool { return grant.String() == words })
+	if len(kept) == len(s.grants) {
+		return fmt.Errorf("%w: %q is not allowed for the run of shard %s", wire.ErrNotFound, words, s.ID)
+	}
+	s.grants = kept
+	return nil
 }
 
 // change alters what is kept of the session. If that cannot be stored, it holds until the bridge stops, and the user is told.

@@ -3,10 +3,14 @@ package past
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
+	"time"
 
+	"bezel/approval"
 	"bezel/bridge/history"
+	"bezel/bridge/wire"
 	"bezel/gems"
 	"bezel/internal/undo/checkpoint"
 	"bezel/internal/visible"
@@ -21,20 +25,19 @@ type Event struct {
 	notes       []string
 }
 
-// Read returns the latest events, the newest first. With an error, it still returns those that can be read.
-func Read(store *gems.Store, limit int) ([]Event, error) {
-	entries, problem := history.Read(store.Dir, limit)
+// Read returns the latest events that pass a filter, the newest first. With an error, it still returns those that can be read.
+func Read(store *gems.Store, filter history.Filter, limit int) ([]Event, error) {
+	entries, problem := filter.Read(store.Dir, limit)
 	var events []Event
 	byCall := map[string]int{}
 	for _, entry := range entries {
-		entry.By = cmp.Or(entry.By, "–")
 		byCall[entry.Call] = len(events)
 		events = append(events, Event{Entry: entry})
 	}
 	read := 0
 	for record, err := range checkpoint.In(store).All("") {
 		read++
-		if read > limit {
+		if read > 4*limit {
 			break
 		}
 		if err != nil {
@@ -43,6 +46,10 @@ func Read(store *gems.Store, limit int) ([]Event, error) {
 		}
 		at, decided := byCall[record.Token]
 		if !decided || record.Token == "" {
+			// With a filter on outcomes, its own entry may be one that was left out.
+			if filter.Outcome != "" || !filter.Passes(undecided(record)) {
+				continue
+			}
 			at, byCall[record.Token] = len(events), len(events)
 			events = append(events, Event{Entry: undecided(record)})
 		}
@@ -53,9 +60,10 @@ func Read(store *gems.Store, limit int) ([]Event, error) {
 	return events[:min(len(events), limit)], problem
 }
 
-// undecided stands for a call that nobody was asked about, or for an undo.
+// undecided stands for a call that has no entry, or for an undo.
 func undecided(r checkpoint.Record) history.Entry {
-	entry := history.Entry{Time: r.Began, Gem: string(r.Gem), Tool: r.Tool, Target: r.Target, Outcome: "ran", By: "agent", Reason: "the agent ran it without asking"}
+	entry := history.Entry{Time: r.Began, Agent: r.Agent, Shard: r.Shard, Gem: string(r.Gem), Tool: r.Tool, Target: r.Target}
+	entry.Outcome, entry.Reason = "ran", "only its checkpoint is on record"
 	if r.Agent == "" {
 		entry.Outcome, entry.By, entry.Reason = "undone", history.ByUser, "you took those changes back"
 	}
@@ -90,7 +98,14 @@ func (e Event) Changed() string {
 // Describe gives the event in full.
 func (e Event) Describe() string {
 	const most = 200
-	lines := []string{e.Target, "", card.Sentence(e.Reason)}
+	target := e.Target
+	if e.Kind != approval.Shell {
+		target = e.Readable()
+	}
+	lines := []string{target, "", card.Sentence(card.Plain(e.Ending() + ": " + e.Reason))}
+	if e.Task != "" {
+		lines = append(lines, "The session's task: "+e.Task)
+	}
 	for _, note := range e.notes {
 		lines = append(lines, visible.Line(card.Sentence(note)))
 	}
@@ -104,4 +119,56 @@ func (e Event) Describe() string {
 		lines = append(lines, "  …")
 	}
 	return strings.Join(lines, "\n")
+}
+
+// Ending says how the call ended, and by whose decision.
+func (e Event) Ending() string {
+	switch {
+	case e.By == history.ByUser && e.Answer == "" && e.Outcome != "undone":
+		return e.Words() + " by you"
+	case strings.HasPrefix(e.By, "lead"):
+		return e.Words() + " by its lead"
+	case e.Confined != nil && *e.Confined:
+		return e.Words() + ", confined"
+	}
+	return e.Words()
+}
+
+// Call names the call on one line.
+func (e Event) Call() string {
+	if e.Kind == approval.Shell || e.Kind == "" {
+		return e.Readable()
+	}
+	return card.ToolTitle(e.Kind, e.Tool) + ": " + e.Readable()
+}
+
+// Week is the last seven days in brief.
+type Week struct {
+	Calls, NoCard int
+	Shards        []wire.Origin // the latest first
+}
+
+// ReadWeek counts them.
+func ReadWeek(store *gems.Store) (week Week) {
+	seen := map[string]bool{"": true}
+	for e, err := range (history.Filter{Since: time.Now().AddDate(0, 0, -7)}).Backward(store.Dir) {
+		if err != nil || e.Kind == wire.Trust || e.Kind == wire.GitHooks || e.Kind == wire.Host { // Read says what is wrong
+			continue
+		}
+		week.Calls++
+		if e.NeededNoCard() {
+			week.NoCard++
+		}
+		if !seen[e.Shard] {
+			seen[e.Shard], week.Shards = true, append(week.Shards, wire.Origin{Shard: e.Shard, Task: e.Task})
+		}
+	}
+	return week
+}
+
+func (w Week) String() string {
+	if w.Calls == 0 {
+		return "No calls in the last seven days."
+	}
+	return fmt.Sprintf("This week, %d of %s (%d%%) passed with no card.", w.NoCard, checkpoint.Count(w.Calls, "call"), 100*w.NoCard/w.Calls)
 }

@@ -15,12 +15,17 @@ type Feed struct {
 	Backend backend.Backend
 	Show    func(next Scene, policyChanged bool) // returns once the scene is on screen
 	Notice  func(wire.Event)
+	Hear    func(wire.Event) // every event; it may be left out
+	Wake    chan struct{}    // with room for one: asks for a new scene
 }
 
 // Run feeds scenes until the context ends.
 func (f *Feed) Run(ctx context.Context) {
 	f.Fetch = f.Backend.Request
-	wake := make(chan struct{}, 1)
+	wake := f.Wake
+	if wake == nil {
+		wake = make(chan struct{}, 1)
+	}
 	f.Changed = func() {
 		select {
 		case wake <- struct{}{}:
@@ -57,6 +62,9 @@ func (f *Feed) listen(ctx context.Context, policyChanged *atomic.Bool) {
 			continue
 		}
 		for event := range events {
+			if f.Hear != nil {
+				f.Hear(event)
+			}
 			switch event.Type {
 			case wire.Noticed:
 				f.Notice(event)

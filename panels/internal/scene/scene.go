@@ -10,8 +10,8 @@ import (
 	"bezel/terminal"
 )
 
-// maxPanels is more than the tallest screen holds. The rest are only counted.
-const maxPanels = 10
+// mostDrawn is how many of the first requests get a preview unasked: those that are open, and those that will be next.
+const mostDrawn = 6
 
 // Scene is the panels at one moment. It never changes.
 type Scene struct {
@@ -19,7 +19,6 @@ type Scene struct {
 	Requests []Request
 	Denials  []Denial
 	Losses   []Loss
-	More     int          // panels that are only counted
 	IDs      map[int]bool // of all requests, denials and losses, shown or not
 	Arrived  bool         // a card is new
 
@@ -27,7 +26,7 @@ type Scene struct {
 	Again bool
 }
 
-// Request is a request with its preview.
+// Request is a request with its preview, if that has been made.
 type Request struct {
 	wire.Request
 	Preview *preview.Preview
@@ -52,7 +51,8 @@ type Composer struct {
 	Columns   int
 	Frontmost func() string // the app that the user is looking at
 
-	Changed func() // the last scene is out of date; called from any goroutine
+	Wanted  func(id int) bool // a further request is to be opened; it may be left out
+	Changed func()            // the last scene is out of date; called from any goroutine
 
 	glances  map[terminal.Ref]*glance
 	previews map[previewKey]*drawing
@@ -85,7 +85,11 @@ func (c *Composer) Compose(state wire.State) Scene {
 	requests, s.Again = c.outOfSight(state.Requests)
 	earlier := c.previews
 	c.previews = map[previewKey]*drawing{}
-	for _, r := range requests[:min(len(requests), maxPanels)] {
+	for i, r := range requests {
+		if i >= mostDrawn && (c.Wanted == nil || !c.Wanted(r.ID)) {
+			s.Requests = append(s.Requests, Request{Request: r})
+			continue
+		}
 		key := previewKey{r.ID, r.Span}
 		d := earlier[key]
 		if d == nil {
@@ -100,19 +104,17 @@ func (c *Composer) Compose(state wire.State) Scene {
 	}
 	for _, denial := range state.Denials {
 		s.IDs[denial.ID] = true
-		if key := (previewKey{id: denial.ID}); len(c.previews) < maxPanels {
-			c.previews[key] = earlier[key]
-			if earlier[key] == nil {
-				c.previews[key] = &drawing{preview: preview.Text(denial.Target, c.Columns)}
-			}
-			s.Denials = append(s.Denials, Denial{denial, &c.previews[key].preview})
+		key := previewKey{id: denial.ID}
+		c.previews[key] = earlier[key]
+		if earlier[key] == nil {
+			c.previews[key] = &drawing{preview: preview.Text(denial.Target, c.Columns)}
 		}
+		s.Denials = append(s.Denials, Denial{denial, &c.previews[key].preview})
 	}
 	for _, loss := range state.Losses {
 		s.IDs[loss.ID] = true
 		s.Losses = append(s.Losses, Loss{loss, new(preview.Text(loss.Target, c.Columns))})
 	}
-	s.More = max(len(requests)-maxPanels, 0) + len(state.Denials) - len(s.Denials)
 	if last := len(requests) - 1; last >= 0 && requests[last].ID > c.newest {
 		s.Arrived, c.newest = true, requests[last].ID
 	}

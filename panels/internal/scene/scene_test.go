@@ -18,17 +18,18 @@ func composer(build func(wire.Request) preview.Preview) *Composer {
 	return &Composer{Fetch: fetch, Preview: build, Columns: 40}
 }
 
-func TestASceneShowsTheFirstCardsAndCountsTheRest(t *testing.T) {
+func TestASceneHasEveryCardAndPreviewsTheFirst(t *testing.T) {
 	c := composer(func(wire.Request) preview.Preview { return preview.Preview{} })
 	state := wire.State{Requests: []wire.Request{{ID: 1, WithLead: "lead"}}, Denials: []wire.Denial{{ID: 99}}}
 	for id := 2; id <= 13; id++ {
 		state.Requests = append(state.Requests, wire.Request{ID: id})
 	}
 	first, second := c.Compose(state), c.Compose(state)
-	require.Len(t, first.Requests, maxPanels)
+	require.Len(t, first.Requests, 12)
 	assert.Equal(t, 2, first.Requests[0].ID)
 	assert.NotNil(t, first.Requests[0].Call)
-	assert.Equal(t, 3, first.More)
+	assert.NotNil(t, first.Requests[mostDrawn-1].Preview)
+	assert.Nil(t, first.Requests[mostDrawn].Preview)
 	assert.Len(t, first.IDs, 14)
 	assert.Equal(t, []bool{true, false}, []bool{first.Arrived, second.Arrived})
 	assert.Same(t, first.Requests[0].Preview, second.Requests[0].Preview)
