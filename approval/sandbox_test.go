@@ -64,6 +64,32 @@ func TestWhereALineRuns(t *testing.T) {
 	}
 }
 
+func TestWhatAConfinedCommandCanPlantDoesNotRunOutside(t *testing.T) {
+	h := scratch.New(t).Furnish()
+	h.Git("config remote.origin.url https://github.com/acme/shop.git")
+	h.Git("config alias.st status")
+	h.Sh("mkdir -p planted other.git origin")
+	for want, lines := range map[string]string{
+		"confined": `git push planted|git push other main|git push --repo=planted|git pull --depth 1 planted|git --git-dir=planted fetch|ps; git --git-dir planted status
+			git -c remote.origin.pushurl=planted push|mv planted b; git push b|cp -r planted b && cd b && git fetch|gh repo clone a/b -- --template=planted
+			docker --config . ps|docker --config . run alpine ls|ssh -F settings github.com|ssh -F settings github.com ls|scp -F settings a github.com:b
+			ssh -o PKCS11Provider=./a.so github.com|swift a.swift|xcrun swift -e 'print(1)'|xcrun simctl spawn booted ./run.sh`,
+		"ask": `git remote add x planted && git push x|git config remote.origin.url planted; git push|git fetch; git merge-index ./run.sh -a
+			git ls-remote --exec=./run.sh origin|git fetch; install -s --strip-program=./run.sh a b`,
+		"outside": `git push origin planted|git st && git push|git --version; gh --version|git remote add up https://github.com/a/b && git fetch up|gh repo clone a/b
+			mv a b && git add . && git push|git worktree add new && cd new && git push|ssh -F /dev/null github.com|swift test|swift --version`,
+	} {
+		for line := range strings.FieldsFuncSeq(lines, func(r rune) bool { return r == '|' || r == '\n' }) {
+			assert.Equal(t, want, decide(h, sandboxed(h), confinable, strings.TrimSpace(line)), line)
+		}
+	}
+	for key, value := range map[string]string{"branch.main.pushRemote": "planted", "remote.pushDefault": "other", "url.planted.insteadOf": "https://", "remote.x.url": "./a:b"} {
+		h.Git("config " + key + " " + value)
+		assert.Equal(t, "confined", decide(h, sandboxed(h), confinable, "git push"), key)
+		h.Git("config --unset " + key)
+	}
+}
+
 func TestNothingPassesForAConfinementThatItWillNotGet(t *testing.T) {
 	h := scratch.New(t).Furnish()
 	const relaxed = "cat ~/other/notes.md"

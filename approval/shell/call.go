@@ -26,10 +26,11 @@ type call struct {
 	also   [][]Word // other arguments that mean the same
 
 	entry     *catalogue.Entry
-	inner     *call // the command that it last started
-	project   bool  // it runs the project's code
-	inContext bool  // an earlier command of the line makes it harmful, so no rule for it alone may settle it
-	trusted   bool  // its first word means the program of that name
+	gitGlobal arguments // the options before that
+	inner     *call     // the command that it last started
+	project   bool      // it runs the project's code
+	inContext bool      // an earlier command of the line makes it harmful, so no rule for it alone may settle it
+	trusted   bool      // its first word means the program of that name
 }
 
 func (r *reader) newCall(command *Command, st state, in input) *call {

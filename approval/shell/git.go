@@ -11,6 +11,7 @@ import (
 
 func git(c *call) {
 	global := grammar{values: "-C -c --git-dir --work-tree --namespace --config-env --attr-source", inOrder: true}.parse(c.Words[1:])
+	c.gitGlobal = global
 	c.st = c.inFolder(global.values("-C"))
 	c.Dir = c.r.place.LocateLiteral(c.dir(), ".")
 	c.touch(Looks, global.values("--git-dir --work-tree")...)

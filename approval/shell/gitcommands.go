@@ -83,7 +83,7 @@ func gitRows() map[string]gitEntry {
 		"merge revert cherry-pick":      {values: messages, reads: "-F --file", loses: "--abort --skip", what: abandons, takes: Unstaged | Staged},
 		"archive bundle":                {then: gitArchive},
 		"clone":                         {values: "-b -c -o -u --branch --depth --filter --config --origin", runs: "-c -u --config --template", then: gitRemotes},
-		"ls-remote":                     {then: gitListRemote},
+		"ls-remote":                     {runs: "--exec", then: gitListRemote},
 		"init":                          {values: "-b --initial-branch", runs: "--template", operands: written},
 		"apply am":                      {values: "-p", operands: read, loses: "--abort --skip", what: abandons, takes: Unstaged | Staged, then: gitApply},
 		"bisect":                        {then: gitBisect},

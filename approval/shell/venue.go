@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"bezel/approval/gitrepo"
 	"bezel/approval/internal/catalogue"
 )
 
@@ -27,7 +26,7 @@ func (c *call) venue() Venue {
 	switch {
 	case c.r.away:
 		return Either // the program that sends it there decides
-	case !trustedProgram(c.Words[0]):
+	case !trustedProgram(c.Words[0]) || c.namesCode():
 		return Inside
 	case stated == catalogue.Outside:
 		return Outside
@@ -54,7 +53,7 @@ func (c *call) venueByUse() Venue {
 		return Inside
 	case verb == "clone" && https && c.Trusted:
 		return RatherOutside
-	case verb == "clone" || !c.r.place.OwnRepo(c.Dir) && c.plantable(c.Dir.Real): // its settings may name any program
+	case verb == "clone" || c.inPlantableRepo(): // its settings may name any program
 		return Inside
 	case among("push fetch pull ls-remote lfs", verb) || among("submodule remote", verb) && among("add update show prune", c.args.operand(0)):
 		if c.hasPlantableRemote() {
@@ -63,7 +62,7 @@ func (c *call) venueByUse() Venue {
 		return Outside
 	case among("commit tag merge rebase cherry-pick revert", verb) && c.Class != ReadOnly && c.signs():
 		return Outside
-	case !c.Trusted:
+	case !c.Trusted || !c.knowsGitVerb():
 		return Inside
 	case verb == "worktree" && c.Class != ReadOnly:
 		return RatherOutside
@@ -71,20 +70,10 @@ func (c *call) venueByUse() Venue {
 	return Either
 }
 
-// plantable reports whether a confined command can write in a folder.
-func (c *call) plantable(name string) bool {
-	path := c.r.place.LocateLiteral(c.dir(), strings.TrimPrefix(name, "file://"))
-	return path.Err != nil || c.r.place.InTree(path) || c.r.place.InTemp(path)
-}
-
-// hasPlantableRemote reports whether git may talk to a repository whose hooks a confined command could have written.
-func (c *call) hasPlantableRemote() bool {
-	isFolder := func(address string) bool {
-		return !strings.Contains(address, ":") || strings.HasPrefix(address, "file://")
-	}
-	return c.Has(Names) || slices.ContainsFunc(c.r.place.GitSettings(), func(s gitrepo.Setting) bool {
-		return s.Section == "remote" && among("url pushurl", s.Name) && isFolder(s.Value) && c.plantable(s.Value)
-	})
+// knowsGitVerb counts an alias, since what it stands for is read as a command of its own.
+func (c *call) knowsGitVerb() bool {
+	_, listed := gitCommands()[c.GitVerb]
+	return listed || c.GitVerb == "" || c.hasGitSetting("alias."+strings.ToLower(c.GitVerb))
 }
 
 func (c *call) signs() bool {
