@@ -96,6 +96,12 @@ func TestAPlantedControlFileDoesNotStay(t *testing.T) {
 	assert.Equal(t, "mine\n", h.Read(".mcp.json"))
 }
 
+func TestGitCannotBeSentElsewhereForItsHooks(t *testing.T) {
+	h := home(t)
+	confined(h, "cp -r .git copy; echo ../copy > .git/commondir").Wait()
+	assert.False(t, h.Exists(".git/commondir"))
+}
+
 func TestAModeThatTheUserSetsMeanwhileStays(t *testing.T) {
 	h := home(t)
 	command := confined(h, "touch began; while [ ! -e go ]; do sleep 0.05; done")

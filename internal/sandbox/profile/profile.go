@@ -107,8 +107,9 @@ func (s Scope) openTree(plan plan, tree string) (controls []string) {
 		controls = append(controls, paths.ControlsIn(dir)...)
 	}
 	repo, found := gitrepo.At(disk.OS{}, tree)
-	if found && disk.IsDir(disk.OS{}, repo.CommonDir+"/objects") && !disk.Within(repo.CommonDir, s.Home) {
+	if found && s.owns(repo) {
 		plan.set(Write, repo.CommonDir)
+		controls = append(controls, filepath.Join(repo.GitDir, "commondir")) // with it git takes its hooks and settings from elsewhere
 	}
 	// Husky rewrites this folder at every install.
 	husky := filepath.Join(tree, ".husky/_")
@@ -120,6 +121,26 @@ func (s Scope) openTree(plan plan, tree string) (controls []string) {
 	return slices.DeleteFunc(controls, func(path string) bool {
 		return path == husky || path == repo.CommonDir || path == filepath.Join(tree, ".git") && !found || !filepath.IsAbs(path)
 	})
+}
+
+// owns reports whether a git folder is its tree's. In a tree with no git, a command can write a .git that points at any other.
+func (s Scope) owns(repo gitrepo.Repo) bool {
+	if !disk.IsDir(disk.OS{}, repo.CommonDir+"/objects") || disk.Within(repo.CommonDir, s.Home) {
+		return false
+	}
+	if repo.Linked() || disk.Within(repo.Tree, repo.CommonDir) {
+		return true
+	}
+	keptApart := false // as by --separate-git-dir, which leaves no way back
+	for _, setting := range gitrepo.Settings(disk.OS{}, s.Home, repo.GitDir+"/config", repo.GitDir+"/config.worktree") {
+		switch setting.Key() {
+		case "core.worktree":
+			return disk.Real(disk.OS{}, setting.Path(s.Home, repo.GitDir)) == repo.Tree
+		case "core.bare":
+			keptApart = setting.Value == "false" && filepath.Base(repo.GitDir) != ".git"
+		}
+	}
+	return keptApart
 }
 
 func (s Scope) inOtherTree(tree, dir string) bool {

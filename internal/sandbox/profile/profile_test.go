@@ -68,3 +68,20 @@ func TestNoVariableOrLinkOpensMore(t *testing.T) {
 	}
 	assert.Equal(t, Write, rules.at(h.Path("src")))
 }
+
+func TestOnlyTheTreesOwnGitFolderIsOpened(t *testing.T) {
+	h := scratch.New(t)
+	h.Sh(`cd ~; git init -q other; git init -q --bare bare.git; git init -q --separate-git-dir apart.git apart
+		git init -q --separate-git-dir module.git module; git -C module config core.worktree ../module; mkdir plain`)
+	access := func(tree, gitDir string) Access {
+		h.Write(tree+"/.git", "gitdir: "+h.Path(gitDir))
+		scope, rules := Scope{Home: h.Dir, Bezel: h.Store.Dir, Gem: h.Path(tree)}, plan{}
+		scope.openTree(rules, scope.Gem)
+		return rules.at(h.Path(gitDir))
+	}
+	for _, gitDir := range []string{"~/other/.git", "~/bare.git", "~/module.git"} {
+		assert.Equal(t, Read, access("~/plain", gitDir), gitDir)
+	}
+	assert.Equal(t, Write, access("~/apart", "~/apart.git"))
+	assert.Equal(t, Write, access("~/module", "~/module.git"))
+}
