@@ -69,6 +69,18 @@ func TestCredentialsAreOutOfSight(t *testing.T) {
 	assert.Contains(t, output, "PORT=8123")
 }
 
+func TestSettingsInAFolderOfDotfilesStillApply(t *testing.T) {
+	h := home(t)
+	h.Write("~/dotfiles/.npmrc", "registry=https://npm.example\n")
+	h.Write("~/code/other/.npmrc", "swordfish")
+	h.Sh("ln -s dotfiles/.npmrc ~/.npmrc")
+	assert.Equal(t, "https://npm.example\n", confined(h, "npm config get registry").Text())
+	assert.NotZero(t, confined(h, "cat ../other/.npmrc").Code())
+
+	h.Write("~/dotfiles/.npmrc", "//npm.example/:_authToken=swordfish\n")
+	assert.NotContains(t, confined(h, "cat ~/.npmrc ~/dotfiles/.npmrc").Wait().Out.String(), "swordfish")
+}
+
 func TestUnixSocketsOutsideAreClosed(t *testing.T) {
 	h := home(t)
 	h.Serve()

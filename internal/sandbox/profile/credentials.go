@@ -31,7 +31,7 @@ var private = []string{
 }
 
 // credentials lists those outside the trees. Seatbelt can go by names, and a search there would have macOS ask about Documents.
-func (s Scope) credentials(plan plan) (found []string) {
+func (s Scope) credentials(plan plan, settings []string) (found []string) {
 	for _, name := range private {
 		found = append(found, filepath.Join(s.Home, name))
 	}
@@ -41,7 +41,7 @@ func (s Scope) credentials(plan plan) (found []string) {
 	if os.Getuid() == 0 {
 		found = append(found, "/etc/shadow", "/etc/gshadow", "/etc/ssl/private", "/etc/ssh")
 	}
-	return append(found, s.search(plan)...)
+	return append(found, s.search(plan, settings)...)
 }
 
 // listing is what matters of one folder, for as long as it has not changed.
@@ -53,8 +53,13 @@ type listing struct {
 
 func (s Scope) searchRoots() []string {
 	roots := []string{s.Home, s.Home + "/.config", s.Home + "/.local/share", s.Home + "/.cache/huggingface"}
+	return append(roots, s.aroundGem()...)
+}
+
+// aroundGem lists the folders beside home where credentials are looked for, the wider first.
+func (s Scope) aroundGem() (roots []string) {
 	if s.Gem == "" {
-		return roots
+		return nil
 	}
 	if beside := filepath.Dir(s.Gem); beside != "/" && !slices.Contains(s.Temp, beside) {
 		roots = append(roots, beside)
@@ -62,7 +67,17 @@ func (s Scope) searchRoots() []string {
 	return append(roots, s.Gem)
 }
 
-func (s Scope) search(plan plan) (found []string) {
+// settings lists the user's that are named like credentials, and are judged by what they hold. Each may be a link to a folder of dotfiles.
+func (s Scope) settings() (files []string) {
+	for _, name := range paths.SettingsWithSecrets() {
+		if path := filepath.Join(s.Home, name); paths.Credential(paths.Path{Written: path, Real: path}) {
+			files = append(files, disk.Real(disk.OS{}, path))
+		}
+	}
+	return files
+}
+
+func (s Scope) search(plan plan, settings []string) (found []string) {
 	memory := filepath.Join(s.Bezel, "sandbox", fmt.Sprintf("%.8x.json", sha256.Sum256([]byte(s.Gem))))
 	known, seen := map[string]listing{}, map[string]listing{}
 	data, _ := os.ReadFile(memory)
@@ -91,7 +106,7 @@ func (s Scope) search(plan plan) (found []string) {
 		data, _ = json.Marshal(seen)
 		_ = textfile.Write(memory, data, 0o600) // without it the next search is only slower
 	}
-	found = slices.DeleteFunc(found, s.needed)
+	found = slices.DeleteFunc(found, func(path string) bool { return s.needed(path, settings) })
 	return found[:min(len(found), mostCredentials)]
 }
 
@@ -121,12 +136,10 @@ func (s Scope) list(dir string, known listing) (fresh listing) {
 	return fresh
 }
 
-// needed reports whether a file that is named like a credential is spared: certificates, and
-// settings, which are judged by what they hold.
-func (s Scope) needed(path string) bool {
+// needed reports whether a file that is named like a credential is spared, as certificates and the settings are.
+func (s Scope) needed(path string, settings []string) bool {
 	resolved := disk.Real(disk.OS{}, path)
-	name, _ := disk.Below(s.Home, path)
-	if slices.Contains(paths.SettingsWithSecrets(), name) || disk.Within(resolved, s.Home) || slices.Contains(s.Trees, resolved) {
+	if slices.Contains(settings, resolved) || disk.Within(resolved, s.Home) || slices.Contains(s.Trees, resolved) {
 		return true
 	}
 	if filepath.Ext(path) != ".pem" {

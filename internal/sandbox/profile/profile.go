@@ -33,6 +33,11 @@ type Profile struct {
 	Controls []string // in the trees, present or not
 	Closed   []uint16 // this machine's ports that stay out of reach
 	Env      []string
+
+	// For Seatbelt, which hides credentials by their names.
+	Around   []string // further folders to do that in
+	Shared   []string // writable folders where it holds too
+	Settings []string // files that are spared
 }
 
 // Own is Bezel's files that a command's start needs.
@@ -44,7 +49,7 @@ type Own struct {
 // Describe works out a profile from the disk as it is now, and from the command's environment.
 func Describe(scope Scope, own Own, env []string) (Profile, error) {
 	scope.Bezel = disk.Real(disk.OS{}, scope.Bezel)
-	p, plan := Profile{Home: scope.Home, Trees: scope.Trees}, plan{}
+	p, plan := Profile{Home: scope.Home, Trees: scope.Trees, Around: scope.aroundGem(), Shared: scope.Writable, Settings: scope.settings()}, plan{}
 	var hidden []string
 	var copies map[string]string
 	var err error
@@ -56,7 +61,7 @@ func Describe(scope Scope, own Own, env []string) (Profile, error) {
 		p.Controls = append(p.Controls, scope.openTree(plan, tree)...)
 	}
 	plan.set(Hidden, scope.Bezel)
-	plan.set(Hidden, scope.credentials(plan)...)
+	plan.set(Hidden, scope.credentials(plan, p.Settings)...)
 	reading.Wait()
 	plan.set(Hidden, hidden...)
 	for variable, file := range copies {

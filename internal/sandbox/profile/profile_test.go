@@ -3,7 +3,9 @@ package profile
 import (
 	"flag"
 	"os"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -18,6 +20,7 @@ var update = flag.Bool("update", false, "write the golden files")
 func sample(tree string) Profile {
 	return Profile{
 		Home: "/Users/dev", Trees: []string{tree}, Closed: []uint16{53}, Controls: []string{tree + "/.claude", tree + "/.mcp.json"},
+		Settings: []string{"/Users/dev/.npmrc"},
 		Rules: []Rule{
 			{"/Users/dev/.bezel", Hidden, true}, {"/Users/dev/.bezel/bin/bezel-hook", Read, false}, {"/Users/dev/.npm", Write, true}, {"/Users/dev/.zshrc", Hidden, false},
 			{tree, Write, true}, {tree + "/.claude", Read, true}, {tree + "/.git", Write, true}, {tree + "/.git/hooks", Read, true}, {"/private/tmp", Write, true},
@@ -84,4 +87,19 @@ func TestOnlyTheTreesOwnGitFolderIsOpened(t *testing.T) {
 	}
 	assert.Equal(t, Write, access("~/apart", "~/apart.git"))
 	assert.Equal(t, Write, access("~/module", "~/module.git"))
+}
+
+func TestSeatbeltHidesCredentialsWhereLinuxDoes(t *testing.T) {
+	p := sample("/Volumes/work/shop")
+	p.Around, p.Shared = []string{"/Volumes/work", "/Users/dev/code"}, []string{"/Users/dev/.npm", "/Volumes/work/shop"}
+	args := p.Seatbelt()
+	text := args[len(args)-1]
+	var folders []string
+	for _, match := range regexp.MustCompile(`deny file-read-data \(require-all \(subpath \(param "P(\d+)"`).FindAllStringSubmatch(text, -1) {
+		at, _ := strconv.Atoi(match[1])
+		_, folder, _ := strings.Cut(args[at], "=")
+		folders = append(folders, folder)
+	}
+	assert.Equal(t, []string{"/Volumes/work", "/Users/dev", "/Users/dev/.npm"}, folders)
+	assert.Equal(t, len(folders), strings.Count(text, expression(".npmrc", "$")), "another project's is hidden, and not spared again")
 }

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"bezel/approval/disk"
@@ -20,7 +21,12 @@ func (p Profile) Seatbelt() []string {
 	for _, port := range p.Closed {
 		s.say(`(deny network-outbound (remote ip "localhost:%d"))`, port)
 	}
-	s.hideCredentials(p.Home)
+	for _, folder := range p.Around {
+		if !disk.Within(p.Home, folder) {
+			s.hideCredentials(folder, p.Settings)
+		}
+	}
+	s.hideCredentials(p.Home, p.Settings)
 	for _, rule := range p.Rules {
 		path := s.parameter(rule.Path)
 		switch {
@@ -30,12 +36,15 @@ func (p Profile) Seatbelt() []string {
 			s.say("(allow file-read-data file-write* (subpath %s))", path)
 		case rule.Path == p.Home: // it lies in temp, whose rule has uncovered it
 			s.say("(deny file-write* (subpath %s))", path)
-			s.hideCredentials(p.Home)
+			s.hideCredentials(p.Home, p.Settings)
 		default:
 			s.say("(allow file-read-data (subpath %[1]s))\n(deny file-write* (subpath %[1]s))", path)
 		}
 		if rule.Access == Write && rule.Folder {
 			s.say("(deny file-write-unlink (literal %s))", path)
+		}
+		if rule.Access == Write && p.shares(rule.Path) { // that rule has uncovered them
+			s.hideCredentials(rule.Path, p.Settings)
 		}
 	}
 	for _, control := range p.Controls {
@@ -47,6 +56,12 @@ func (p Profile) Seatbelt() []string {
 		s.say("(allow network-bind network-inbound network-outbound (subpath %s))", s.parameter(tree))
 	}
 	return append(s.parameters, "-p", s.text.String())
+}
+
+// shares reports whether a folder is writable by the user's setting alone. In a git folder, a branch may be named like a credential.
+func (p Profile) shares(path string) bool {
+	holds := func(folder string) bool { return disk.Within(folder, path) }
+	return slices.ContainsFunc(p.Shared, holds) && !slices.ContainsFunc(p.Trees, holds) && !strings.Contains(path+"/", ".git/")
 }
 
 func (p Profile) holdsRule(folder string) bool {
@@ -71,10 +86,10 @@ func (s *seatbelt) parameter(path string) string {
 	return `(param "` + name + `")`
 }
 
-// hideCredentials goes by names, anywhere in home. Settings files that hold a secret have rules of their own.
-func (s *seatbelt) hideCredentials(home string) {
+// hideCredentials goes by names, anywhere in a folder. Settings files that hold a secret have rules of their own.
+func (s *seatbelt) hideCredentials(folder string, settings []string) {
 	within := func(expressions []string) string {
-		return fmt.Sprintf("(require-all (subpath %s) (require-any\n  %s))", s.parameter(home), strings.Join(expressions, "\n  "))
+		return fmt.Sprintf("(require-all (subpath %s) (require-any\n  %s))", s.parameter(folder), strings.Join(expressions, "\n  "))
 	}
 	files, places, public := paths.CredentialNames()
 	var hidden, spared []string
@@ -87,8 +102,11 @@ func (s *seatbelt) hideCredentials(home string) {
 	for _, suffix := range public {
 		spared = append(spared, expression("*"+suffix, "$"))
 	}
-	for _, name := range append(paths.SettingsWithSecrets(), "cacert.pem", "cert.pem", "ca*bundle.pem") {
+	for _, name := range []string{"cacert.pem", "cert.pem", "ca*bundle.pem"} {
 		spared = append(spared, expression(name, "$"))
+	}
+	for _, file := range settings {
+		spared = append(spared, "(literal "+s.parameter(file)+")")
 	}
 	s.say("(deny file-read-data %s)", within(hidden))
 	s.say("(allow file-read-data %s)", within(spared))
