@@ -5,6 +5,7 @@ package sandbox
 import (
 	"net"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -79,6 +80,22 @@ func TestSettingsInAFolderOfDotfilesStillApply(t *testing.T) {
 
 	h.Write("~/dotfiles/.npmrc", "//npm.example/:_authToken=swordfish\n")
 	assert.NotContains(t, confined(h, "cat ~/.npmrc ~/dotfiles/.npmrc").Wait().Out.String(), "swordfish")
+}
+
+func TestGitKeepsItsSettingsButForTheSecrets(t *testing.T) {
+	h := home(t)
+	h.Write("~/.gitconfig", `[include]
+	path = .gitconfig.local
+[url "https://dev:swordfish@code.example/"]
+	insteadOf = https://code.example/
+[alias]
+	last = "log -1" # a comment
+`)
+	h.Write("~/.gitconfig.local", "[user]\n\temail = work@example.org\n")
+	h.Write("~/.config/git/config", "[pull]\n\trebase\n")
+	output := confined(h, "git config --list").Text()
+	assert.Subset(t, strings.Split(output, "\n"), []string{"user.email=work@example.org", "pull.rebase", "alias.last=log -1"})
+	assert.NotContains(t, output, "code.example")
 }
 
 func TestUnixSocketsOutsideAreClosed(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"bezel/approval/disk"
+	"bezel/approval/gitrepo"
 	"bezel/approval/paths"
 	"bezel/approval/secrets"
 )
@@ -49,10 +50,36 @@ func (s Scope) withoutSecrets(copies string, env []string) (hidden []string, var
 		if variable != "" && lookup(env, variable) == "" && variables[variable] == "" {
 			duplicate := filepath.Join(copies, filepath.Base(name))
 			variables[variable] = duplicate
+			if variable == "GIT_CONFIG_GLOBAL" {
+				kept = s.gitSettingsWithoutSecrets()
+			}
 			err = cmp.Or(err, os.WriteFile(duplicate, []byte(strings.Join(kept, "")), 0o600))
 		}
 	}
 	return hidden, variables, err
+}
+
+// gitSettingsWithoutSecrets goes by settings, not lines: the copy stands for both of git's files, lies in another folder,
+// and may have to do without a section's header.
+func (s Scope) gitSettingsWithoutSecrets() (kept []string) {
+	quote := func(text string) string { return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(text) + `"` }
+	for _, file := range []string{s.Home + "/.config/git/config", s.Home + "/.gitconfig"} {
+		data, _ := disk.OS{}.ReadFile(file) // there may be only one
+		for _, setting := range gitrepo.Parse(file, string(data)) {
+			header, line := setting.Section, string(data[setting.Start:setting.End])
+			if setting.Subsection != "" {
+				header += " " + quote(setting.Subsection)
+			}
+			if holdsSecret(header) || holdsSecret(line) {
+				continue
+			}
+			if setting.Includes() {
+				line = "path = " + quote(setting.Path(s.Home, filepath.Dir(file)))
+			}
+			kept = append(kept, "["+header+"]\n\t"+line+"\n")
+		}
+	}
+	return kept
 }
 
 func holdsSecret(line string) bool {
