@@ -10,14 +10,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/progrium/darwinkit/macos/appkit"
+
 	"bezel/bridge/wire"
 	"bezel/internal/recap"
 	"bezel/panels/card"
 	"bezel/panels/internal/input"
 	"bezel/panels/kit"
 	"bezel/panels/preview"
-
-	"github.com/progrium/darwinkit/macos/appkit"
 )
 
 // absence follows whether the user is away. It keeps a timer only once something has happened that they may not have seen.

@@ -3,12 +3,14 @@
 package panels
 
 import (
-	"bezel/bridge/wire"
-	"bezel/internal/visible"
-	"bezel/panels/card"
 	"fmt"
 
 	"github.com/progrium/darwinkit/macos/appkit"
+
+	"bezel/bridge/wire"
+	"bezel/internal/visible"
+	"bezel/panels/card"
+	"bezel/panels/kit"
 )
 
 // question adds the current question with its options, and returns what answers it in the user's own words.

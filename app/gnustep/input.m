@@ -3,6 +3,7 @@
 #include <time.h>
 #define BOOL XBOOL
 #include <X11/XKBlib.h>
+#include <X11/keysym.h>
 #include <X11/extensions/scrnsaver.h>
 #undef BOOL
 

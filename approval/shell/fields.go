@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"bezel/approval/paths"
-
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"bezel/approval/paths"
 )
 
 // What one word may take of a frugal reading.

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"bezel/approval/paths"
-
 	"mvdan.cc/sh/v3/syntax"
+
+	"bezel/approval/paths"
 )
 
 // input is what a command reads on its standard input.

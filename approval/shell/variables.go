@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"bezel/approval/paths"
-
 	"mvdan.cc/sh/v3/syntax"
+
+	"bezel/approval/paths"
 )
 
 // inertVariables change how a program talks or what it builds for, never which code it loads.

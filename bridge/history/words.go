@@ -1,11 +1,12 @@
 package history
 
 import (
-	"bezel/approval"
 	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
+
+	"bezel/approval"
 )
 
 // Words says how an entry ended, and how far its answer reached.

@@ -1,12 +1,6 @@
 package main
 
 import (
-	"bezel/agents"
-	"bezel/agents/adapter"
-	"bezel/agents/setup"
-	"bezel/gems"
-	"bezel/internal/folder"
-	"bezel/internal/sandbox"
 	"cmp"
 	"fmt"
 	"slices"
@@ -14,6 +8,13 @@ import (
 	"sync"
 
 	"github.com/spf13/cobra"
+
+	"bezel/agents"
+	"bezel/agents/adapter"
+	"bezel/agents/setup"
+	"bezel/gems"
+	"bezel/internal/folder"
+	"bezel/internal/sandbox"
 )
 
 func (c *cli) doctor() *cobra.Command {

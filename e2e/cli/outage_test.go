@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 

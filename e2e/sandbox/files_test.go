@@ -23,7 +23,8 @@ func TestTheProbePasses(t *testing.T) {
 
 func TestWhatCanBeWritten(t *testing.T) {
 	h := home(t)
-	for _, name := range []string{".claude/settings.json", ".mcp.json", ".github/hooks/a.json", ".husky/pre-commit", "~/.zshrc", "~/other/notes", "~/.claude/settings.json"} {
+	for _, name := range []string{".claude/settings.json", ".mcp.json", ".github/hooks/a.json", ".husky/pre-commit",
+		".git/modules/vendor/lib/HEAD", ".git/modules/vendor/lib/hooks/README", "~/.zshrc", "~/other/notes", "~/.claude/settings.json"} {
 		h.Write(name, "mine")
 	}
 	h.Bezel("config", "sandbox_writable", "~/Shared Data")
@@ -36,7 +37,8 @@ func TestWhatCanBeWritten(t *testing.T) {
 	for _, script := range []string{
 		"touch ~/new", "echo x >> ~/.zshrc", "chmod 777 ~/other/notes", "rm ~/other/notes", "touch ../new", "ln ~/other/notes hard", "ln -s ~/other out; touch out/new",
 		"echo x > .claude/settings.json", "touch .claude/settings.local.json", "mv .claude aside", "rm .mcp.json", "echo x > a; mv a .mcp.json", "mv .github aside",
-		"touch .git/hooks/pre-commit", "mv .git aside", "echo x > .husky/pre-commit", "echo x > ~/.claude/settings.json",
+		"touch .git/hooks/pre-commit", "touch .git/modules/vendor/lib/hooks/pre-commit",
+		"mv .git aside", "echo x > .husky/pre-commit", "echo x > ~/.claude/settings.json",
 		"echo x >> ~/.bezel/config.toml", "touch ~/.bezel/rules.json", "mv ~/code ~/moved", `mv ~ "$TMPDIR"`,
 	} {
 		assert.NotZero(t, confined(h, script).Code(), script)

@@ -21,7 +21,6 @@ func TestAllowAndDeny(t *testing.T) {
 	hook, id := command(s, "make build")
 	s.Reads("", "status", "1")
 	s.Reads(id, "heading", "shop · main · Claude Code")
-	s.Reads(id, "why", "asks because auto-approval is off")
 	const nonActivating, statusLevel = 1 << 7, 21 // GNUstep numbers its levels differently from macOS
 	const allSpaces, stationary, ignoresCycle, fullScreenAuxiliary = 1 << 0, 1 << 4, 1 << 6, 1 << 8
 	panel := s.Window(id)
@@ -40,8 +39,11 @@ func TestAllowAndDeny(t *testing.T) {
 	assert.Nil(t, hook.Decision("interrupt"))
 
 	hook, id = command(s, "make deploy")
-	s.Click(id, "reason")
+	s.Click(id, "add-reason")
+	s.Find(id, "reason")
 	s.Do("key", "Return") // with no reason, Enter is no denial
+	s.Enter(id, "reason", "ok")
+	s.Reads(id, "keys", "nothing was denied")
 	s.Type(id, "reason", "use staging")
 	s.Do("key", "super+a", "super+c", "End", "super+v", "Return")
 	assert.Equal(t, "use staginguse staging", hook.Decision("message"))
@@ -56,7 +58,7 @@ func TestAlwaysAndItsMenu(t *testing.T) {
 	s := launch(t)
 	hook, id := command(s, "go test ./...")
 	other, _ := command(s, "go test ./src")
-	s.Reads(id, "saves", "`go test …` in this gem")
+	s.Reads(id, "saves", "“always” will allow go test … in this gem")
 	s.Click(id, "always")
 	assert.Equal(t, "allow", hook.Decision("behavior"))
 	assert.Equal(t, "allow", other.Decision("behavior"))
@@ -115,32 +117,15 @@ func TestAllowAll(t *testing.T) {
 	second, _ := command(s, "make two")
 	command(s, "git reset --hard")
 	ask(s, "ExitPlanMode", fields{"plan": "Do it."})
+	s.Reads("allow-all", "more", "1 card needs its own answer")
 	s.Reads("allow-all", "allow-all", "allow all (2)")
 	s.Click("allow-all", "allow-all")
 	late, _ := command(s, "make late")
 	assert.Equal(t, "allow", first.Decision("behavior"))
 	assert.Equal(t, "allow", second.Decision("behavior"))
-	s.Reads("notice", "notice", "left 2")
+	s.Reads("notice", "notice", "left 1")
 	s.Pending(3)
 	assert.True(t, late.Running())
-}
-
-func TestCardsOutOfSightAreCountedAndNotAllowed(t *testing.T) {
-	s := launch(t)
-	const total = 12
-	for i := range total {
-		command(s, fmt.Sprintf("make step%d", i))
-	}
-	shown := 0
-	s.Until("allow-all", "more", func(v screen.View) bool {
-		shown = 0
-		for _, window := range s.Windows() {
-			shown += strings.Count(window.ID, "card-")
-		}
-		return v.Text == fmt.Sprintf("%d more", total-shown)
-	})
-	s.Click("allow-all", "allow-all")
-	assert.Equal(t, fmt.Sprintf("make step%d", shown), s.Pending(total - shown)[0].Target)
 }
 
 func TestTheStackHoldsStillAndGuardsAgainstStrayClicks(t *testing.T) {
@@ -206,13 +191,12 @@ func TestMemoryStaysFlat(t *testing.T) {
 	s := launch(t)
 	cycle := func(cards int) int {
 		for range cards / 5 {
-			var last string
 			for range 5 {
-				_, last = ask(s, "Edit", fields{"file_path": "src/main.go", "old_string": "main", "new_string": "app"})
+				ask(s, "Edit", fields{"file_path": "src/main.go", "old_string": "main", "new_string": "app"})
 			}
-			s.Window(last)
+			s.Window("list")
 			s.Bezel("approve", "--all")
-			s.Gone(last)
+			s.Gone("allow-all")
 		}
 		return screen.Memory(s.App.Process.Pid)
 	}

@@ -20,7 +20,7 @@ func TestDenialPanel(t *testing.T) {
 	assert.True(t, denied())
 	assert.True(t, denied())
 	s.Reads("denial-1", "count", "2 times")
-	s.Reads("denial-1", "why", "deny rule `git push`")
+	s.Reads("denial-1", "why", "deny rule git push")
 	s.Click("denial-1", "retry")
 	s.Gone("denial-1")
 	assert.False(t, denied())

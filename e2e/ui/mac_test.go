@@ -54,7 +54,7 @@ func TestOnlyTheCardWhoseBoxWasClickedTakesTheKeyboard(t *testing.T) {
 	_, second := command(s, "make two")
 	panel := s.Window(second)
 	assert.Equal(t, []bool{false, true, true}, []bool{panel.CanHide, panel.HasShadow, panel.ShowsToolTips})
-	s.Aim(first, "allow")
+	s.Click(first, "add-reason")
 	s.Type(first, "reason", "no")
 	s.Await("the keyboard", func() bool { return s.Window(first).Key })
 	assert.False(t, s.Window(second).CanBecomeKey)

@@ -84,14 +84,35 @@ func TestPictures(t *testing.T) {
 	raise(0, "edit")
 	take("cards", append(raise(1, "command"), "allow-all")...)
 	clear(2)
+	var open []string
+	for i, call := range [][4]string{
+		{"a41f", "Fix the rounding in the cart's total", "make lint", "Check the style of the change"},
+		{"77c2", "Find out why uploads fail on staging", "cat ~/.aws/credentials", "See which profile is in use"},
+		{"e903", "Remove the old preview stacks", "terraform destroy -auto-approve", "Tear down the preview stack"},
+		{"a41f", "", "go test ./...", ""}, {"77c2", "", "kubectl delete pod uploader-0", ""}, {"e903", "", "npm install left-pad", ""},
+	} {
+		if call[1] != "" {
+			prompt(s, call[0], call[1])
+		}
+		_, id := ask(s, "Bash", fields{"command": call[2], "description": call[3]}, fields{"session_id": call[0]})
+		if i < card.MostOpen {
+			open = append(open, id)
+		}
+	}
+	take("risks", append(open, "list")...)
+	clear(6)
 	take("plan", raise(0, "plan", "question")...)
 	clear(2)
-	take("denial", append(raise(0, "mcp", "denial"), "denial-6")...)
+	take("denial", append(raise(0, "mcp", "denial"), "denial-12")...)
 	clear(1)
-	s.Click("denial-6", "dismiss")
+	s.Click("denial-12", "dismiss")
+	prompt(s, "s1", "Tidy the repository")
 
 	runUnasked(s, "./tidy.sh", "rm notes.md; git checkout -q src; echo tidy > report.txt")
 	take("loss", lossPanel(s))
+	s.Choose("", "status", "recap")
+	take("recap", "recap")
+	s.Click("recap", "dismiss")
 	s.Click(lossPanel(s), "undo")
 	s.Find("undo", "report")
 	take("undo", "undo")
@@ -112,17 +133,14 @@ func TestPictures(t *testing.T) {
 	s.Click("", "status", "gem-shop")
 	s.Find("", "auto-approval")
 	time.Sleep(card.Guard)
-	s.Start("", "import", "-window", "root", "-crop", "500x180+1420+0", "+repage", "-strip", filepath.Join(folder, "menu.png")).Text()
+	s.Start("", "import", "-window", "root", "-crop", "820x380+1100+0", "+repage", "-strip", filepath.Join(folder, "menu.png")).Text()
 	s.Click("", "gem-settings")
 	take("gem", "gem")
 	s.Click("gem", "close")
 	s.Choose("", "status", "settings")
-	for _, tab := range []string{"General", "Agents", "Rules", "Sources", "Trust", "History", "Sandbox"} {
+	for _, tab := range []string{"General", "Cards", "Agents", "Rules", "Sources", "Trust", "History", "Sandbox"} {
 		s.Click("settings", tab)
 		switch tab {
-		case "Agents":
-			s.Click("settings", "check-claude")
-			s.Reads("settings", "details", "alive")
 		case "Rules":
 			s.Enter("settings", "call", "make && git push")
 		case "Sandbox":

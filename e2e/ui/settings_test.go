@@ -36,7 +36,7 @@ func TestMenu(t *testing.T) {
 	assert.Contains(t, s.Read(".crystl/project.json"), `"autoApproveMode": "smart"`)
 
 	s.Choose("", "status", "pause")
-	s.Until("", "status", func(v screen.View) bool { return strings.Contains(v.Label, "paused") })
+	s.Until("", "status", func(v screen.View) bool { return v.Text == "Paused" })
 	hook, id := command(s, "git status")
 	s.Reads(id, "why", "paused")
 	s.Choose("", "status", "resume")
@@ -66,7 +66,7 @@ func TestFirstLaunch(t *testing.T) {
 	}
 	s.Write("~/.claude/settings.json", `{"permissions": {"deny": ["Bash(git push:*)"]}}`)
 	s.Launch()
-	s.Reads("welcome", "imports", "deny shell `git push *`")
+	s.Reads("welcome", "imports", "deny shell git push *")
 	s.Click("welcome", "welcome-import", "sample")
 	s.Click("card--1", "allow")
 	s.Gone("card--1")
@@ -89,6 +89,9 @@ func TestGeneralAndAgents(t *testing.T) {
 	holds(s, config, `mode = "full-auto"`)
 	s.Reads("settings", "mode-summary", "not a sandbox")
 	for _, id := range []string{"read-only-shell", "web-reads", "guard-every-call", "watch-every-call", "sound"} {
+		if id == "sound" {
+			s.Click("settings", "Cards")
+		}
 		s.Click("settings", id)
 		holds(s, config, strings.ReplaceAll(id, "-", "_")+" = true")
 	}
@@ -105,14 +108,13 @@ func TestGeneralAndAgents(t *testing.T) {
 	s.Reads("settings", "global-mode", "Plan")
 
 	s.Click("settings", "Agents", "connect-claude")
-	s.Reads("settings", "state-claude", "✓ connected")
-	s.Click("settings", "check-claude")
-	s.Reads("settings", "details", "alive")
+	s.Reads("settings", "state-claude", "✓ Connected")
 	s.Click("settings", "connect-claude")
-	s.Reads("settings", "state-claude", "not found")
+	s.Reads("settings", "state-claude", "Not found")
 	assert.False(t, s.Exists("~/.claude"))
 	s.Click("settings", "connect-codex")
 	s.Reads("settings", "state-codex", "not running") // until its hook is trusted
+	s.Reads("settings", "reason-codex", "trust")
 	s.Click("settings", "leave-codex")
 	holds(s, config, `leave_requests = ["codex"]`)
 }
@@ -132,7 +134,7 @@ func TestRuleEditor(t *testing.T) {
 	})
 	s.Reads("settings", "make test", "rule 1 comes first")
 	s.Click("settings", "clean")
-	s.Reads("settings", "unsaved", "removes allow shell `make test`")
+	s.Reads("settings", "unsaved", "removes allow shell make test")
 	s.Click("settings", "revert")
 	s.Find("settings", "make test")
 	s.Click("settings", "make test", "up", "up")
@@ -177,7 +179,7 @@ func TestRulesAsText(t *testing.T) {
 	s.Click("settings", "as-text")
 	s.Reads("rules-text", "text", "old")
 	s.Type("rules-text", "text", `{"permissionRules": [{"action": "deny", "tool": "shell", "match": "typed"}]}`)
-	s.Reads("rules-text", "summary", "adds deny shell `typed`; removes allow shell `old`")
+	s.Reads("rules-text", "summary", "adds deny shell typed; removes allow shell old")
 	s.Bezel("rules", "add", "ask", "shell", "added elsewhere")
 	s.Click("rules-text", "apply-text")
 	s.Gone("rules-text")

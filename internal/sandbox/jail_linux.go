@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"syscall"
 
 	"bezel/internal/program"
 	"bezel/internal/sandbox/loopback"
@@ -16,7 +17,8 @@ func jail(p profile.Profile) ([]string, error) {
 	if err != nil {
 		return nil, errors.New("bubblewrap is not installed")
 	}
-	return slices.Concat([]string{path}, p.Bubblewrap(), []string{"--"}), nil
+	here, err := syscall.Getwd() // left to itself, bwrap goes to the home folder if this one is hidden
+	return slices.Concat([]string{path}, p.Bubblewrap(), []string{"--chdir", here, "--"}), err
 }
 
 // awaitProxy lends the relay sockets of the jail's own network, from now on.

@@ -126,7 +126,8 @@ func confine(hook string, p profile.Profile, link *os.File, program []string) (c
 		_, cause, _ := strings.Cut(string(text), notRunBecause)
 		return 0, errors.New(cmp.Or(strings.TrimSpace(cmp.Or(cause, string(text))), "the sandbox ended as it began"))
 	}
-	if lines.Decode(&last) != nil {
+	ended := lines.Decode(&last) == nil
+	if !ended {
 		say("it was killed under the command")
 		return 128 + int(syscall.SIGKILL), nil
 	}

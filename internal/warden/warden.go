@@ -2,6 +2,9 @@
 package warden
 
 import (
+	"errors"
+	"slices"
+
 	"bezel/approval"
 	"bezel/approval/disk"
 	"bezel/bridge/client"
@@ -10,8 +13,6 @@ import (
 	"bezel/internal/sandbox"
 	"bezel/internal/sandbox/proxy"
 	"bezel/terminal"
-	"errors"
-	"slices"
 )
 
 // Of returns a job's warden.

@@ -1,11 +1,12 @@
 package card
 
 import (
-	"bezel/approval"
-	"bezel/bridge/wire"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"bezel/approval"
+	"bezel/bridge/wire"
 )
 
 // Typed returns the answer that Enter in a card's text box gives. Empty text gives none.

@@ -3,12 +3,13 @@
 package settings
 
 import (
-	"bezel/approval"
-	"bezel/approval/rules"
-	"bezel/panels/kit"
 	"cmp"
 	"fmt"
 	"time"
+
+	"bezel/approval"
+	"bezel/approval/rules"
+	"bezel/panels/kit"
 )
 
 func (e *editor) adder(page kit.Canvas, y float64) {

@@ -1,8 +1,9 @@
 package calls
 
 import (
-	"bezel/agents/adapter"
 	"cmp"
+
+	"bezel/agents/adapter"
 )
 
 // Step is one event at which a call can be stopped: its pre-tool event, or a request about it.

@@ -2,6 +2,7 @@
 package profile
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -115,6 +116,7 @@ func (s Scope) openTree(plan plan, tree string) (controls []string) {
 	if found && s.owns(repo) {
 		plan.set(Write, repo.CommonDir)
 		controls = append(controls, filepath.Join(repo.GitDir, "commondir")) // with it git takes its hooks and settings from elsewhere
+		controls = append(controls, submoduleHooks(repo.CommonDir)...)
 	}
 	// Husky rewrites this folder at every install.
 	husky := filepath.Join(tree, ".husky/_")
@@ -146,6 +148,18 @@ func (s Scope) owns(repo gitrepo.Repo) bool {
 		}
 	}
 	return keptApart
+}
+
+// submoduleHooks finds the hook folders of a repository's submodules, whose names may have slashes, and of theirs.
+func submoduleHooks(gitDir string) (found []string) {
+	_ = filepath.WalkDir(filepath.Join(gitDir, "modules"), func(path string, entry fs.DirEntry, err error) error { // most have none
+		if err == nil && entry.IsDir() && disk.Exists(disk.OS{}, filepath.Join(path, "HEAD")) {
+			found = slices.Concat(found, []string{filepath.Join(path, "hooks")}, submoduleHooks(path))
+			return fs.SkipDir
+		}
+		return nil
+	})
+	return found
 }
 
 func (s Scope) inOtherTree(tree, dir string) bool {
