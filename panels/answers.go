@@ -41,8 +41,9 @@ func (a *answers) add() {
 			}
 		}
 	}
-	if at, wide := a.next(a.Yes); destructive {
-		a.Yes.Title += "…"
+	at, wide := a.next(a.Yes)
+	if destructive {
+		a.Yes.Title, a.Middle.Title = a.Yes.Title+"…", a.Middle.Title+"…"
 		a.row = append(a.row, a.button(a.Yes, at, wide, give(a.Yes)))
 	} else if a.Yes.ID != "" {
 		a.row = append(a.row, a.filled(a.Yes, appkit.Color_ControlAccentColor(), at, wide, give(a.Yes)))

@@ -116,6 +116,9 @@ func (d *Desk) arrange() {
 	for _, n := range d.notices {
 		l.add(n.key, d.sheets[n.key])
 	}
+	if chosen := d.folding.Chosen(); slices.Contains(open, chosen) && l.before[chosen] == nil {
+		d.stack = card.Stack{} // its preview has come, and a stack that holds still may have no place for it
+	}
 	slots := d.stack.Arrange(l.items, barHeight, d.room(), held)
 	cards = slices.DeleteFunc(cards, func(r wire.Request) bool { return slots[r.ID].Height == 0 })
 	if offer := card.OfferAll(cards, 0); offer.Button != "" {

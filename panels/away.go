@@ -114,7 +114,7 @@ func (d *Desk) recapSheet(m *recapModel) *sheet {
 	// The accounts are laid out first, since only then is their height known.
 	body := &sheet{Canvas: kit.NewCanvas()}
 	for i, account := range m.accounts {
-		d.addAccount(body, s, account, i+1)
+		d.addAccount(body, account, i+1)
 	}
 	shown := min(body.height, tallest)
 	s.list = new(s.Scroller("accounts", kit.At(padding, s.height, width-2*padding, shown), body.height))
@@ -128,14 +128,14 @@ func (d *Desk) recapSheet(m *recapModel) *sheet {
 	return s
 }
 
-func (d *Desk) addAccount(body, panel *sheet, a recap.Account, number int) {
+func (d *Desk) addAccount(body *sheet, a recap.Account, number int) {
 	const scroller, undoWidth = 12, 70
 	top := body.height
 	body.heading(a.Origin, 0)
 	body.Label(fmt.Sprint("state-", number), strings.TrimSuffix(card.Sentence(a.Status()), "."), kit.Strong, kit.At(margin+12, body.height-2, 200, 18))
 	if len(a.Checkpoints) > 0 && d.OpenUndo != nil {
 		frame := kit.Row(width-margin-scroller-undoWidth, body.height-6, undoWidth)
-		body.Button(fmt.Sprint("undo-", number), "undo…", "preview taking back what this session changed", frame, panel.guarded(func() { d.OpenUndo(a.Gem, a.Checkpoints...) }))
+		body.Button(fmt.Sprint("undo-", number), "undo…", "preview taking back what this session changed", frame, func() { d.OpenUndo(a.Gem, a.Checkpoints...) })
 	}
 	body.height += 21
 	_, height := body.Paragraph(fmt.Sprint("account-", number), strings.Join(a.Lines(), "\n"), kit.Small, kit.At(margin+12, body.height, inner-12-scroller, 0))

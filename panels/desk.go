@@ -103,6 +103,10 @@ func (d *Desk) unsay(n notice) {
 
 // ShowTerminal brings a shard's tab or pane forward.
 func (d *Desk) ShowTerminal(ref terminal.Ref) {
+	if !ref.Known() {
+		d.Say("The terminal cannot be shown: Bezel does not know which it is.")
+		return
+	}
 	go func() {
 		if err := ref.Show(); err != nil {
 			kit.OnMain(func() { d.Say(card.Sentence("the terminal cannot be shown: " + err.Error())) })

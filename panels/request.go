@@ -132,6 +132,10 @@ func (d *Desk) requestHeading(s *sheet, r wire.Request) {
 		d.rearrange()
 	})
 	age := s.Label("waited", "", kit.Small, kit.At(width-margin-room-48, s.height, 46, 16)).AlignRight()
-	s.tick = func() { age.Set(card.Waited(time.Since(r.Since))) }
+	s.tick = func() {
+		if waited := time.Since(r.Since); waited >= time.Minute {
+			age.Set(card.Waited(waited))
+		}
+	}
 	s.heading(r.Origin, room+42)
 }

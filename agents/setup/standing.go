@@ -35,7 +35,7 @@ func (s Setup) Standing(agent adapter.Adapter) Standing {
 	case silenced && strings.HasPrefix(fault.Fix, "bezel install"):
 		return Standing{"✗ Hook not running", fault.Text, Repair}
 	case silenced:
-		return Standing{"✗ Hook not running", fault.Text + ". To mend it: " + fault.Fix, Disconnect}
+		return Standing{"✗ Hook not running", fault.Text + ". Run `" + fault.Fix + "` in a terminal", Disconnect}
 	}
 	reach := ""
 	for _, finding := range agent.Inspect(s.Env) { // the last says which calls come to Bezel

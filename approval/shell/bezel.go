@@ -3,7 +3,7 @@ package shell
 // bezel tells the commands that only show or tighten from those that decide a request or loosen policy.
 func bezel(c *call) {
 	verb, object := c.args.operand(0), c.args.operand(1)
-	shows := among("pending status shards log check doctor events wait pause help completion report", verb) || verb == "" ||
+	shows := among("pending status shards log recap check doctor events wait pause help completion report", verb) || verb == "" ||
 		verb == "mode" && object == "" || verb == "config" && len(c.args.operands) < 3 ||
 		verb == "undo" && c.args.has("--list") ||
 		verb == "rules" && (object == "" || among("list suggest", object))

@@ -22,7 +22,7 @@ func TestARealAgentIsAnsweredByRealClicks(t *testing.T) {
 	s.Click("card-1", "allow")
 	s.Reads("card-2", "preview", "touch denied")
 	assert.True(t, s.Exists("allowed"))
-	s.Aim("card-2", "deny")
+	s.Click("card-2", "add-reason")
 	s.Enter("card-2", "reason", "leave that file to me")
 	assert.Contains(t, claude.Text(), "All done.")
 	assert.False(t, s.Exists("denied"))

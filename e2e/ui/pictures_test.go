@@ -99,7 +99,7 @@ func TestPictures(t *testing.T) {
 			open = append(open, id)
 		}
 	}
-	take("risks", append(open, "list")...)
+	take("risks", append(open, "list", "allow-all")...)
 	clear(6)
 	take("plan", raise(0, "plan", "question")...)
 	clear(2)
@@ -133,7 +133,7 @@ func TestPictures(t *testing.T) {
 	s.Click("", "status", "gem-shop")
 	s.Find("", "auto-approval")
 	time.Sleep(card.Guard)
-	s.Start("", "import", "-window", "root", "-crop", "820x380+1100+0", "+repage", "-strip", filepath.Join(folder, "menu.png")).Text()
+	s.Start("", "import", "-window", "root", "-crop", "920x380+1000+0", "+repage", "-strip", filepath.Join(folder, "menu.png")).Text()
 	s.Click("", "gem-settings")
 	take("gem", "gem")
 	s.Click("gem", "close")

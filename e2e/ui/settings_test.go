@@ -198,7 +198,7 @@ func TestGemSettingsSourcesTrustAndHistory(t *testing.T) {
 	s.Choose("settings", "source-gem", "gem-shop")
 	s.Reads("settings", "make *", "not trusted")
 	s.Click("settings", "History", "npm test")
-	s.Reads("settings", "entry", "Your allow rule")
+	s.Reads("settings", "entry", "your allow rule")
 	s.Click("settings", "close")
 
 	s.Choose("", "status", "gem-shop", "gem-settings")

@@ -3,6 +3,7 @@ package visible
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -82,3 +83,6 @@ func Short(text string, most int) string {
 
 // Code sets text between backticks, which windows draw as code. One of its own becomes a look-alike, so that it ends nothing.
 func Code(text string) string { return "`" + strings.ReplaceAll(text, "`", "ˋ") + "`" }
+
+// Unmarked drops the outermost two backticks of each line, for a text that has one piece of code to a line.
+func Unmarked(text string) string { return regexp.MustCompile("`(.*)`").ReplaceAllString(text, "$1") }

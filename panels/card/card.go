@@ -148,6 +148,8 @@ func describe(list []rules.Rule) string {
 	for _, rule := range list[:min(len(list), most)] {
 		name := visible.Code(visible.Short(rule.Match, 70))
 		switch kind := rule.Kind(); {
+		case rule.Match == "*" && !rule.Exact && strings.HasPrefix(rule.Tool, "mcp_"):
+			name = "any use of " + ToolTitle(approval.MCP, rule.Tool)
 		case rule.Match == "*" && !rule.Exact:
 			name = "any use of " + visible.Short(cmp.Or(kind, rule.Tool), 50)
 		case kind == rules.Host:
@@ -156,6 +158,8 @@ func describe(list []rules.Rule) string {
 			name = "commenting in " + name
 		case kind == "read" && strings.HasSuffix(rule.Match, "/**"):
 			name = "reading in " + visible.Code(visible.Short(strings.TrimSuffix(rule.Match, "/**"), 70))
+		case kind == "read" || kind == "write":
+			name = strings.TrimSuffix(kind, "e") + "ing " + name
 		case kind != "shell":
 			name = kind + " of " + name
 		case rule.Exact:

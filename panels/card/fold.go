@@ -22,6 +22,9 @@ func (f *Folding) Choose(key int) {
 	f.chosen, f.marked = key, key
 }
 
+// Chosen returns the panel that was last chosen.
+func (f *Folding) Chosen() int { return f.chosen }
+
 // PutAside closes a panel until it is chosen.
 func (f *Folding) PutAside(key int) {
 	if f.aside == nil {

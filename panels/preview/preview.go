@@ -9,6 +9,7 @@ import (
 
 	"bezel/approval"
 	"bezel/bridge/wire"
+	"bezel/internal/visible"
 )
 
 // Style is how a run of text is coloured.
@@ -86,6 +87,8 @@ func Build(request wire.Request, columns int, colour Colourist) Preview {
 			b.note(Heading, hook.Path)
 			b.text(styled{text: *hook.Content, base: Dim})
 		}
+	case call.Kind == wire.Trust:
+		b.text(styled{text: visible.Unmarked(call.Text)})
 	case call.Kind == approval.Inquiry:
 		b.questions(call.Questions)
 	default:

@@ -11,6 +11,7 @@ import (
 	"bezel/approval"
 	"bezel/approval/rules"
 	"bezel/gems"
+	"bezel/internal/visible"
 	"bezel/panels/card"
 	"bezel/panels/kit"
 )
@@ -153,7 +154,7 @@ func (w *window) gemTrust(page kit.Canvas, root string) func(gems.Policy) {
 				status = "trusted      "
 			}
 			for _, line := range claim.Lines() {
-				lines = append(lines, status+line)
+				lines = append(lines, status+visible.Unmarked(line))
 			}
 		}
 		if len(lines) == 0 {

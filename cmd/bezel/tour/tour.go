@@ -52,7 +52,7 @@ func Empty(items []Item) bool {
 	CartNew = "\tfor _, item := range items {\n\t\ttotal += item.Price * item.Count"
 )
 
-const session = "sample"
+const session = "sample-tour"
 
 // Tour is a scratch home with one gem.
 type Tour struct {
