@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [gnustep, ui, agents, sandbox, bench]
+  build-tags: [gnustep, ui, agents, sandbox, reach, bench]
   timeout: 30m
 linters:
   enable: [bodyclose, errorlint, gocritic, misspell, nilerr, nolintlint, unconvert, unparam, wastedassign]

@@ -19,14 +19,16 @@ ACTIONLINT := $(CACHE)/actionlint-v1.7.12/actionlint
 COCOA_PACKAGES := clang-19 gobjc libgnustep-gui-dev gnustep-back0.29-cairo gnustep-back0.29 gnustep-gui-runtime \
 	libblocksruntime-dev libffi-dev libxss-dev fonts-dejavu-core
 SANDBOX_PACKAGES := bubblewrap zsh curl procps python3-venv
-UI_PACKAGES := bubblewrap xvfb xauth xdotool imagemagick tmux iproute2
+SSH_PACKAGES := openssh-server openssh-client iproute2
+UI_PACKAGES := bubblewrap xvfb xauth xdotool imagemagick zbar-tools tmux $(SSH_PACKAGES)
 CLAUDE := @anthropic-ai/claude-code@2.1.358
 AGENTS := $(CLAUDE) @openai/codex@0.177.3 opencode-ai@1.19.5 @github/copilot@1.0.102 @moonshot-ai/kimi-code@2.1.0 \
 	@google/gemini-cli@0.72.0 @qwen-code/qwen-code@0.24.4
 export BEZEL_TEST_AGENTS := $(CACHE)/agents/bin
+export BEZEL_TEST_NTFY := $(CACHE)/ntfy/bin/ntfy
 export BEZEL_TEST_APP := $(CURDIR)/build/bin/bezel-app
 
-.PHONY: build app run demo smoke install uninstall dist test test-sandbox test-ui test-agents screenshots bench fuzz lint clean help
+.PHONY: build app run demo smoke install uninstall dist test test-sandbox test-reach test-ui test-agents screenshots bench fuzz lint clean help
 
 build: ## the command line and the hook, in build/bin
 	@$(GO_BUILD) -o build/bin/ ./cmd/...
@@ -98,20 +100,24 @@ ifneq ($(SYSTEM),Darwin)
 endif
 	go test -count=1 -tags sandbox $(TESTFLAGS) ./e2e/sandbox
 
-test-ui: app ## the windows, by real clicks under Xvfb, and then again under Go's electric fence
+test-reach: $(BEZEL_TEST_NTFY) ## the phone and other machines, with a real ntfy server and sshd on loopback
+	@scripts/need-packages $(SSH_PACKAGES)
+	scripts/offline go test -count=1 -tags reach $(TESTFLAGS) ./e2e/reach
+
+test-ui: app $(BEZEL_TEST_NTFY) ## the windows, by real clicks under Xvfb, and then again under Go's electric fence
 	@scripts/need-packages $(UI_PACKAGES)
 	@scripts/need-agents '$(CACHE)/agents' $(CLAUDE)
 	scripts/offline go test -count=1 -timeout 30m -tags ui $(TESTFLAGS) ./e2e/ui
 	BEZEL_TEST_GODEBUG=efence=1 scripts/offline go test -count=1 -timeout 30m -tags ui -skip 'Memory' $(TESTFLAGS) ./e2e/ui
 
-test-agents: ## the real agents, against a scripted model
+test-agents: $(BEZEL_TEST_NTFY) ## the real agents, against a scripted model
 ifneq ($(SYSTEM),Darwin)
 	@scripts/need-packages tmux iproute2 $(SANDBOX_PACKAGES)
 endif
 	@scripts/need-agents '$(CACHE)/agents' $(AGENTS)
 	scripts/offline go test -count=1 -timeout 30m -tags agents $(TESTFLAGS) ./e2e/agents
 
-screenshots: app ## the manual's pictures
+screenshots: app $(BEZEL_TEST_NTFY) ## the manual's pictures
 	@scripts/need-packages $(UI_PACKAGES)
 	BEZEL_TEST_PICTURES=$(CURDIR)/docs/pictures go test -count=1 -tags ui -run Pictures ./e2e/ui
 
@@ -127,10 +133,13 @@ fuzz: ## half a minute on each fuzz target
 lint: $(LINT) $(ACTIONLINT) ## golangci-lint, actionlint, and go vet for Linux, GNUstep and macOS
 	@scripts/need-packages $(COCOA_PACKAGES)
 	go vet ./...
-	app/gnustep/env go vet -tags gnustep,ui,agents,sandbox,bench ./...
+	app/gnustep/env go vet -tags gnustep,ui,agents,sandbox,reach,bench ./...
 	GOOS=darwin GOARCH=arm64 go vet $$(go list ./...)
 	app/gnustep/env $(LINT) run
 	$(ACTIONLINT)
+
+$(BEZEL_TEST_NTFY):
+	scripts/need-ntfy '$(CACHE)/ntfy'
 
 $(LINT):
 	GOBIN='$(@D)' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0

@@ -120,6 +120,13 @@ func (a *app) delegate() *appkit.ApplicationDelegate {
 		a.windows.Reopen()
 		return false
 	})
+	delegate.SetApplicationShouldTerminate(func(appkit.Application) appkit.ApplicationTerminateReply { // as at logging out
+		if a.windows.HasEdits() {
+			a.quitOnceSaved()
+			return appkit.TerminateCancel
+		}
+		return appkit.TerminateNow
+	})
 	return delegate
 }
 
@@ -148,6 +155,9 @@ func start() (*app, error) {
 		return nil, err
 	}
 	b, err := bridge.Start(store)
+	if err == nil {
+		b.WatchDesk(panels.Presence)
+	}
 	return &app{store: store, bridge: b}, err
 }
 
@@ -158,15 +168,19 @@ func (a *app) open() {
 		Store: a.store, Setup: setup.Setup{Dir: a.store.Dir, Env: adapter.Current()},
 		Applied: func() { go a.bridge.Refresh() }, ShowSample: func() { a.desk.ShowSample() },
 		Shards: func() []wire.Shard { return a.bridge.State().Shards }, Withdraw: a.bridge.Withdraw,
+		Remotes: func() []wire.Remote { return a.bridge.State().Remotes },
 	}
 	bar := menubar.Open(a.store, menubar.Actions{
 		Change: a.change, OpenSettings: a.windows.Open, OpenGem: a.windows.OpenGem, Quit: a.quitOnceSaved, Say: a.say,
-		UndoLast: func(root string) { a.windows.OpenUndo(root) }, OpenHistory: a.windows.OpenHistory,
+		UndoLast: func(root string) { a.windows.OpenUndo(root) }, OpenHistory: a.windows.OpenHistory, OpenMachines: a.windows.OpenMachines,
 		ShowRecap: func() { a.desk.ShowRecap() }, ShowTerminal: func(ref terminal.Ref) { a.desk.ShowTerminal(ref) },
 	})
+	var remotes []wire.Remote
 	a.desk = panels.Open(a.bridge, a.store, func(state wire.State, policyChanged bool) {
 		bar.Show(state)
-		if policyChanged {
+		linksChanged := !slices.Equal(remotes, state.Remotes)
+		remotes = state.Remotes
+		if policyChanged || linksChanged {
 			a.windows.Refresh()
 		}
 	})

@@ -57,7 +57,7 @@ func (j *judge) pathTrips(who string, effect shell.Effect, file ruling, command 
 		trips[i].lifted = command.exact || effect.Kind != shell.RemovesTree && file.any(isExact)
 	}
 	outside := !j.place.InTree(target) && !j.place.InTemp(target)
-	if effect.Kind != shell.Looks && (paths.Credential(target) || j.place.InCheckpoints(target)) ||
+	if effect.Kind != shell.Looks && (paths.Credential(target) || j.place.InCheckpoints(target) || j.place.ExposesTopics(target)) ||
 		effect.Kind == shell.Searches && j.place.HoldsCredentials(target) {
 		credential := trip{guardrail: GuardCredential, reason: does + ", which holds credentials", lifted: named}
 		if effect.Kind == shell.Reads || effect.Kind == shell.Searches {

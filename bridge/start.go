@@ -12,11 +12,14 @@ import (
 	"bezel/bridge/internal/calls"
 	"bezel/bridge/internal/confine"
 	"bezel/bridge/internal/denials"
+	"bezel/bridge/internal/front"
 	"bezel/bridge/internal/hookcheck"
 	"bezel/bridge/internal/ids"
 	"bezel/bridge/internal/journal"
 	"bezel/bridge/internal/judging"
 	"bezel/bridge/internal/keeper"
+	"bezel/bridge/internal/machines"
+	"bezel/bridge/internal/pusher"
 	"bezel/bridge/internal/sessions"
 	"bezel/bridge/internal/stream"
 	"bezel/bridge/internal/team"
@@ -62,7 +65,7 @@ func StartWith(store *gems.Store, clock Clock) (*Bridge, error) {
 	}
 	store.Sweep()
 	writer, counter := journal.Open(store.Dir), ids.Open(store.Dir, j.Chores)
-	assemble(j, clock, writer, counter)
+	b := assemble(j, clock, writer, counter)
 	j.Hub.Log.Info("the bridge has started", "pid", os.Getpid(), "sessions", len(j.Sessions.All()))
 	j.Watcher.Set(store.Files())
 	recovered := j.Keeper.Start(j.Calls)
@@ -70,14 +73,15 @@ func StartWith(store *gems.Store, clock Clock) (*Bridge, error) {
 	j.Refresh()
 	bounded.WaitAll(append(restored, recovered), restoreWait)
 
-	b := &Bridge{judge: j}
-	listener.Serve(api.API{Judge: j, State: b.State}.Handler())
+	listener.Serve(api.API{Front: b.front}.Handler())
 	stop := make(chan struct{})
-	tended := j.Chores.Go(func() { tend(j, listener, stop) })
+	tended := j.Chores.Go(func() { tend(b.front, listener, stop) })
 	b.close = sync.OnceValue(func() error {
 		close(stop)
 		<-tended
 		err := errors.Join(listener.Close(), j.Watcher.Close())
+		b.pusher.Close()
+		b.front.Machines.Close()
 		idle := j.Chores.Close(closeWait)
 		if idle {
 			counter.Close()
@@ -90,10 +94,11 @@ func StartWith(store *gems.Store, clock Clock) (*Bridge, error) {
 }
 
 // assemble makes the parts, and connects them.
-func assemble(j *judging.Judge, clock Clock, writer *journal.Journal, counter *ids.Counter) {
+func assemble(j *judging.Judge, clock Clock, writer *journal.Journal, counter *ids.Counter) *Bridge {
 	j.Hub = &stream.Hub{Now: clock.Now, Log: writer.Log}
 	j.Board = board.New(clock, counter.Next, writer, j.Hub)
-	j.Hub.Pending = j.Board.Len
+	others := &machines.Machines{Store: j.Store, Hub: j.Hub, NextID: counter.Next}
+	j.Hub.Pending = func() int { return j.Board.Len() + others.Waiting() }
 	j.Store.KeepLastGood(func(err error) { j.Hub.Notice("", err.Error()) })
 	j.Sessions = sessions.Open(j.Store, j.Hub)
 	j.Team = team.Team{Store: j.Store, Sessions: j.Sessions, Board: j.Board, Hub: j.Hub, Chores: j.Chores}
@@ -108,10 +113,17 @@ func assemble(j *judging.Judge, clock Clock, writer *journal.Journal, counter *i
 	j.Calls.Observe(j.GitHooks)
 	j.Calls.Observe(j.Sandbox)
 	j.Calls.Observe(j.Unasked)
+	b := &Bridge{front: front.Front{Judge: j, Machines: others}}
+	b.pusher = &pusher.Pusher{Store: j.Store, Hub: j.Hub, Cards: b.front}
+	j.Refreshing = func() {
+		b.pusher.Reload()
+		others.Reload()
+	}
+	return b
 }
 
 // tend looks after what nothing announces: a socket that is deleted, an agent that is killed.
-func tend(j *judging.Judge, listener *api.Listener, stop <-chan struct{}) {
+func tend(j front.Front, listener *api.Listener, stop <-chan struct{}) {
 	for !bounded.Wait(stop, tendEvery) {
 		renewed, err := listener.Tend()
 		j.Hub.SetFault("socket", err)
@@ -119,5 +131,6 @@ func tend(j *judging.Judge, listener *api.Listener, stop <-chan struct{}) {
 			j.Hub.Log.Warn("the socket was deleted, and is back")
 		}
 		j.Tend()
+		j.Machines.Tend()
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"bezel/approval"
 	"bezel/approval/rules"
+	"bezel/internal/folder"
 )
 
 // Policy is a shard's policy, with where it came from.
@@ -160,7 +161,7 @@ func (s *Store) ProjectFiles(shard Shard) []string {
 // Files lists every file, present or not, that the policy of some shards depends on.
 func (s *Store) Files(shards ...Shard) []string {
 	files, _ := s.programFiles() // a folder that cannot be read is among the faults
-	files = append(files, s.programsFolder(), s.SettingsFile(), s.RulesFile, s.recordsFile(), s.pauseFile(), s.Managed)
+	files = append(files, s.programsFolder(), s.SettingsFile(), s.RulesFile, s.recordsFile(), s.pauseFile(), s.Managed, folder.Phone(s.Dir), folder.Remotes(s.Dir))
 	for _, shard := range shards {
 		files = append(files, s.ProjectFiles(shard)...)
 	}

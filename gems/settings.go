@@ -37,6 +37,7 @@ type Settings struct {
 
 	NotifyFinished bool `toml:"notify_finished" json:"notifyFinished"`
 	AwaySeconds    int  `toml:"away_seconds" json:"awaySeconds"`
+	PhoneFinished  bool `toml:"phone_finished" json:"phoneFinished"`
 
 	Hotkeys        bool   `toml:"hotkeys" json:"hotkeys"`
 	HotkeyAllow    string `toml:"hotkey_allow" json:"hotkeyAllow"`

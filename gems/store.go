@@ -10,6 +10,7 @@ import (
 
 	"bezel/approval/disk"
 	"bezel/internal/folder"
+	"bezel/internal/textfile"
 )
 
 // Store reads and changes one user's policy. Every answer is read from the files afresh, so none is ever stale.
@@ -72,11 +73,30 @@ func (s *Store) SetPaused(paused bool) error {
 }
 
 // Pause stops automatic approval.
-func (s *Store) Pause() error {
+func (s *Store) Pause() error { return s.writePause("") }
+
+func (s *Store) writePause(viewer string) error {
 	if err := folder.Make(s.Dir); err != nil {
 		return err
 	}
-	return os.WriteFile(s.pauseFile(), nil, 0o600)
+	return os.WriteFile(s.pauseFile(), []byte(viewer), 0o600)
+}
+
+// PauseFor pauses on behalf of a machine that has attached to this one, unless there is a pause already.
+func (s *Store) PauseFor(viewer string) error {
+	if s.Paused() {
+		return nil
+	}
+	return s.writePause(viewer)
+}
+
+// ResumeFor ends a pause only if that machine began it.
+func (s *Store) ResumeFor(viewer string) error {
+	began, err := textfile.Read(s.pauseFile())
+	if err != nil || viewer == "" || string(began) != viewer {
+		return err
+	}
+	return s.Resume()
 }
 
 // Resume starts it again.

@@ -33,6 +33,7 @@ type Actions struct {
 	Say          func(note string) // from any thread; it may be left out
 	UndoLast     func(root string) // it may be left out, as may those below
 	OpenHistory  func()
+	OpenMachines func()
 	ShowRecap    func()
 	ShowTerminal func(terminal.Ref)
 }
@@ -105,11 +106,12 @@ func (b *Bar) items() []kit.Item {
 			name = filepath.Join(filepath.Base(filepath.Dir(record.Root)), name)
 		}
 		items = append(items, kit.Item{ID: "gem-" + name, Title: "◆ " + visible.Short(name, 40), Items: b.gemItems(record.Root)})
-		items = append(items, b.shardItems(record.Root)...)
+		items = append(items, b.shardItems(func(s wire.Shard) bool { return s.Gem == record.Root && s.Host == "" })...)
 	}
 	if len(records) == 0 {
 		items = append(items, kit.Item{Title: "Projects appear here once an agent works in one"})
 	}
+	items = append(items, b.remoteItems()...)
 	return append(items, kit.Item{},
 		kit.Item{ID: "global", Title: "Global Mode", Items: kit.Under(global.Policy, kit.ModeItems(global.Mode, kit.ForAll, func(mode approval.Mode) {
 			b.Change(func() error { return b.store.Set("mode", mode) })

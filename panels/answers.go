@@ -53,7 +53,7 @@ func (a *answers) add() {
 		if a.CanStop && kit.OptionHeld() {
 			confirmStop(wire.Answer{Decision: approval.Deny, Stop: true})
 		} else {
-			a.answer(a.refusal())
+			a.answer(a.refusal(a.Card))
 		}
 	}
 	if destructive {
@@ -111,11 +111,11 @@ func (a *answers) denyWith(text string) {
 }
 
 // refusal takes along a reason that has been typed.
-func (a *answers) refusal() wire.Answer {
-	if a.box == nil || a.Yes.ID != "allow" || card.NoReason(a.box.StringValue()) != "" {
-		return a.No.Answer
+func (s *sheet) refusal(c card.Card) wire.Answer {
+	if s.box == nil || c.Yes.ID == "" || card.NoReason(s.box.StringValue()) != "" { // a question's box holds an answer
+		return c.No.Answer
 	}
-	answer, _ := card.Typed(a.box.StringValue())
+	answer, _ := card.Typed(s.box.StringValue())
 	return answer
 }
 
@@ -143,7 +143,7 @@ var (
 func (a *answers) confirmation(step secondStep) func(wire.Answer) {
 	question := kit.NewCanvas()
 	a.Place(question, "", kit.At(margin-2+step.textAt, a.height+3, 220-step.textAt+28, 18))
-	question.Label(step.id, step.question, kit.Strong, kit.At(0, 0, 220-step.textAt+28, 18))
+	asks := question.Label(step.id, step.question, kit.Strong, kit.At(0, 0, 220-step.textAt+28, 18))
 	var second []appkit.IView
 	var pending wire.Answer
 	swap := func(hide, show []appkit.IView) {
@@ -162,6 +162,14 @@ func (a *answers) confirmation(step secondStep) func(wire.Answer) {
 	swap(second, nil)
 	return func(answer wire.Answer) {
 		pending = answer
+		switch {
+		case answer.Always:
+			asks.Set("allow it always?")
+		case answer.ForRun:
+			asks.Set("for the whole run?")
+		default:
+			asks.Set(step.question)
+		}
 		swap(a.row, second)
 	}
 }

@@ -70,8 +70,8 @@ func (l *layout) use(key int, model any, build func() *sheet) *sheet {
 	s := cmp.Or(l.sheets[key], l.before[key])
 	if s == nil || !reflect.DeepEqual(s.model, model) {
 		fresh := build()
-		if s != nil && s.box != nil && fresh.box != nil && l.quizzes[key] == nil {
-			fresh.box.Set(s.box.StringValue())
+		if fresh.box != nil && l.quizzes[key] == nil {
+			fresh.box.Set(l.typed[key])
 		}
 		if s != nil && s.list != nil {
 			fresh.list.ScrollTo(s.list.Offset())
@@ -89,6 +89,11 @@ func (l *layout) add(key int, s *sheet) {
 // arrange makes the panels on screen match the scene.
 func (d *Desk) arrange() {
 	l := &layout{Desk: d, before: d.sheets}
+	for key, s := range d.sheets {
+		if s.box != nil {
+			d.typed[key] = s.box.StringValue()
+		}
+	}
 	d.sheets = map[int]*sheet{}
 	keys, entries := d.entries()
 	held, room := d.pointerOver(), d.room()-barHeight-card.Gap
@@ -121,7 +126,7 @@ func (d *Desk) arrange() {
 	}
 	slots := d.stack.Arrange(l.items, barHeight, d.room(), held)
 	cards = slices.DeleteFunc(cards, func(r wire.Request) bool { return slots[r.ID].Height == 0 })
-	if offer := card.OfferAll(cards, 0); offer.Button != "" {
+	if offer := card.OfferAll(cards, len(d.scene.Requests)-len(cards)); offer.Button != "" {
 		slots[card.Bar] = d.stack.PlaceBar(barHeight)
 		l.use(card.Bar, offer, func() *sheet { return d.barSheet(offer) })
 	}

@@ -61,6 +61,23 @@ func (d *Desk) lookForUser() {
 	time.AfterFunc(wait, func() { kit.OnMain(d.lookForUser) })
 }
 
+// Presence says how long the user has been idle, and whether the screen is locked. It is for any thread but the main one.
+// Windows that do not respond are no use to anyone, so then it is as if it were locked.
+func Presence() (idle time.Duration, locked bool) {
+	type reading struct {
+		idle   time.Duration
+		locked bool
+	}
+	read := make(chan reading, 1)
+	kit.OnMain(func() { read <- reading{input.Idle(), kit.ScreenLocked(input.Session())} })
+	select {
+	case r := <-read:
+		return r.idle, r.locked
+	case <-time.After(5 * time.Second):
+		return 0, true
+	}
+}
+
 // announceFinish is quiet about a worker, whose lead is told, and about a terminal that the user is looking at.
 func (d *Desk) announceFinish(id string) {
 	state, _ := d.bridge.State() // with none there is nothing to say
@@ -70,6 +87,9 @@ func (d *Desk) announceFinish(id string) {
 	}
 	shard := state.Shards[at]
 	text := fmt.Sprintf("%s has finished in %s", shard.AgentTitle, filepath.Base(shard.Gem))
+	if shard.Host != "" {
+		text += " on " + shard.Host
+	}
 	if shard.Task != "" {
 		text += ": " + card.Clipped(shard.Task, 80)
 	}

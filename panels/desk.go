@@ -50,7 +50,7 @@ type Desk struct {
 	answered map[int]bool // gone from here before the next scene says so
 	quizzes  map[int]*card.Quiz
 
-	typing   map[int]bool // the cards whose box has been opened
+	typed    map[int]string // what each card's box holds, once it has been opened
 	settings gems.Settings
 	keys     hotkeys
 	absence  absence
@@ -76,7 +76,7 @@ type notice struct {
 // Open starts showing a bridge's requests. Changed is called on the main thread with each new state.
 func Open(b *bridge.Bridge, store *gems.Store, changed func(state wire.State, policyChanged bool)) *Desk {
 	d := &Desk{
-		bridge: backend.Local{Bridge: b}, store: store, columns: kit.Columns(inner), lastKey: listKey, refresh: make(chan struct{}, 1), typing: map[int]bool{},
+		bridge: backend.Local{Bridge: b}, store: store, columns: kit.Columns(inner), lastKey: listKey, refresh: make(chan struct{}, 1), typed: map[int]string{},
 		keys:   hotkeys{reported: map[string]bool{}},
 		sheets: map[int]*sheet{}, answered: map[int]bool{}, quizzes: map[int]*card.Quiz{},
 	}
@@ -124,7 +124,7 @@ func (d *Desk) show(next scene.Scene) {
 	d.scene = next
 	maps.DeleteFunc(d.answered, func(id int, _ bool) bool { return id != sampleID && !next.IDs[id] })
 	maps.DeleteFunc(d.quizzes, func(id int, _ *card.Quiz) bool { return !next.IDs[id] })
-	maps.DeleteFunc(d.typing, func(id int, _ bool) bool { return id != sampleID && !next.IDs[id] })
+	maps.DeleteFunc(d.typed, func(id int, _ string) bool { return id != sampleID && !next.IDs[id] })
 	d.arrange()
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"bezel/approval"
+	"bezel/bridge/wire"
 	"bezel/gems"
 	"bezel/internal/hotkey"
 	"bezel/panels/card"
@@ -33,6 +34,10 @@ func (d *Desk) mark(keys []int, entries map[int]entry) {
 	k := &d.keys
 	k.cards = slices.DeleteFunc(slices.Clone(keys), func(key int) bool { return entries[key].request == nil })
 	showing := slices.DeleteFunc(slices.Clone(k.cards), func(key int) bool { return d.sheets[key] == nil || d.sheets[key].panel == nil })
+	if chosen := entries[d.folding.Chosen()]; chosen.request != nil && chosen.build == nil && !chosen.Aside {
+		k.request = nil // it opens in a moment, and no key may land on another meanwhile
+		return
+	}
 	marked, found := d.folding.Mark(showing)
 	if !found || k.request == nil || k.request.ID != marked {
 		k.since = time.Now()
@@ -85,9 +90,11 @@ func (k *hotkeys) answers(action string) bool {
 
 func (k *hotkeys) hint() string {
 	var parts []string
+	c := card.For(k.request.Request)
+	titles := map[string]string{"allow": c.Yes.Title, "deny": c.No.Title, "next": "next"}
 	for _, action := range []string{"allow", "deny", "next"} {
 		if k.names[action] != "" && (action == "next" && len(k.cards) > 1 || action != "next" && k.answers(action)) {
-			parts = append(parts, k.names[action]+" "+action)
+			parts = append(parts, k.names[action]+" "+titles[action])
 		}
 	}
 	return " " + strings.Join(parts, "    ")
@@ -109,7 +116,7 @@ func (d *Desk) press(action string, pressed time.Time) {
 		d.ShowTerminal(r.Terminal)
 	case "allow", "deny":
 		if live && k.answers(action) {
-			d.decide(s, r, map[string]card.Button{"allow": c.Yes, "deny": c.No}[action].Answer)
+			d.decide(s, r, map[string]wire.Answer{"allow": c.Yes.Answer, "deny": s.refusal(c)}[action])
 		}
 	}
 }

@@ -3,6 +3,7 @@
 package panels
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -88,7 +89,7 @@ func (d *Desk) addLine(page kit.Canvas, l line, y float64) {
 	}
 	whose := ""
 	if l.Origin.Gem != "" {
-		whose = strings.TrimSpace(visible.Short(filepath.Base(l.Origin.Gem), 12) + " " + card.Tag(l.Origin.Shard))
+		whose = strings.TrimSpace(visible.Short(cmp.Or(l.Origin.Host, filepath.Base(l.Origin.Gem)), 12) + " " + card.Tag(l.Origin.Shard))
 		page.Label("", "◆", kit.Small, kit.At(8, y+5, 18, 16)).Tint(kit.GemColour(l.Origin.Gem))
 	}
 	page.Label("", whose, kit.Small, kit.At(22, y+5, 104, 16))

@@ -48,7 +48,7 @@ func (d *Desk) lossSheet(loss scene.Loss) *sheet {
 	s.preview(*loss.Preview)
 	s.paragraph("why", card.Lost(loss.Loss), kit.Body)
 	s.height += 7
-	if d.OpenUndo != nil {
+	if d.OpenUndo != nil && loss.Host == "" {
 		undo := card.Button{ID: "undo", Title: "undo…", Says: "preview taking it back"}
 		s.filled(undo, appkit.Color_ControlAccentColor(), 0, buttonWidth, func() { d.OpenUndo(loss.Gem, loss.Checkpoints...) })
 	}

@@ -28,7 +28,8 @@ type requestModel struct {
 }
 
 func (d *Desk) requestModel(r scene.Request) requestModel {
-	model := requestModel{Card: card.For(r.Request), Revision: r.Revision, Preview: r.Preview, Typing: d.typing[r.ID], Hints: d.settings.Hotkeys}
+	_, typing := d.typed[r.ID]
+	model := requestModel{Card: card.For(r.Request), Revision: r.Revision, Preview: r.Preview, Typing: typing && r.Kind != approval.Inquiry, Hints: d.settings.Hotkeys}
 	if r.Kind == approval.Inquiry && d.quizzes[r.ID] == nil {
 		d.quizzes[r.ID] = &card.Quiz{Questions: r.Call.Questions}
 	}
@@ -43,6 +44,7 @@ func (d *Desk) requestSheet(r scene.Request, model requestModel) *sheet {
 	s := newSheet(fmt.Sprintf("card-%d", r.ID), model)
 	tint := s.tinted()
 	row := &answers{sheet: s, Card: model.Card, answer: func(answer wire.Answer) { d.decide(s, r.Request, answer) }, openBox: func() { d.openBox(r.ID) }}
+	s.onTint = card.RiskName(model.Risk) != ""
 	d.requestHeading(s, r.Request)
 	if risk := card.RiskName(model.Risk); risk != "" {
 		s.Label("risk", risk, kit.Strong, kit.At(margin-2, s.height, inner, 18)).Tint(riskColour(model.Risk))
@@ -73,7 +75,7 @@ func (d *Desk) requestSheet(r scene.Request, model requestModel) *sheet {
 		s.height += 26
 	}
 	s.footer(model)
-	if card.RiskName(model.Risk) != "" {
+	if s.onTint {
 		tint(map[approval.Risk]appkit.Color{approval.Sensitive: appkit.Color_SystemOrangeColor(), approval.Destructive: appkit.Color_SystemRedColor()}[model.Risk])
 	}
 	return s
@@ -110,7 +112,7 @@ func (s *sheet) footer(model requestModel) {
 
 // openBox adds a card's text box, and puts the caret there.
 func (d *Desk) openBox(id int) {
-	d.typing[id] = true
+	d.typed[id] = ""     // arranging takes what a box that is open already holds
 	d.folding.Choose(id) // it grows, and must stay open
 	d.arrange()
 	if s := d.sheets[id]; s != nil && s.panel != nil {

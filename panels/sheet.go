@@ -29,6 +29,7 @@ type sheet struct {
 	id     string
 	model  any // it is built again when this changes
 	height float64
+	onTint bool // grey text would be hard to read
 
 	panel    *kit.Panel
 	frame    foundation.Rect
@@ -134,8 +135,8 @@ func (s *sheet) heading(origin wire.Origin, room float64) {
 	s.Label("heading", strings.TrimPrefix(card.Heading(origin), "◆ "), kit.Small, kit.At(margin+12, s.height, inner-room-14, 16))
 	s.height += 17
 	if origin.Task != "" {
-		s.Label("task", card.Clipped(origin.Task, 72), kit.Small, kit.At(margin+12, s.height, inner-12, 16)).Tint(appkit.Color_LabelColor())
-		s.height += 17
+		s.Label("task", card.Clipped(origin.Task, 60), kit.Body, kit.At(margin+12, s.height, inner-12, 18))
+		s.height += 19
 	}
 	s.height += 5
 }
@@ -166,7 +167,11 @@ func (s *sheet) preview(shown preview.Preview) {
 
 func (s *sheet) paragraph(id, text string, face kit.Face) {
 	if text != "" {
-		_, height := s.Paragraph(id, text, face, kit.At(margin-2, s.height, inner+4, 0))
+		label, height := s.Paragraph(id, text, face, kit.At(margin-2, s.height, inner+4, 0))
+		if s.onTint {
+			label.Tint(appkit.Color_LabelColor())
+			label.SetProse(text)
+		}
 		s.height += height + 3
 	}
 }

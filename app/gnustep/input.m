@@ -1,6 +1,7 @@
 // Carbon's hotkeys as X11 grabs, and CoreGraphics' idle time from the X server.
 #import "compat.h"
 #include <time.h>
+#include <unistd.h>
 #define BOOL XBOOL
 #include <X11/XKBlib.h>
 #include <X11/keysym.h>
@@ -112,4 +113,10 @@ double CGEventSourceSecondsSinceLastEventType(int32_t state, uint32_t kind) {
   XScreenSaverInfo info = {0};
   XScreenSaverQueryInfo(display(), DefaultRootWindow(display()), &info);
   return info.idle / 1000.0;
+}
+
+// The screen is locked while the file $COCOA_LOCKED exists.
+void *CGSessionCopyCurrentDictionary(void) {
+  const char *mark = getenv("COCOA_LOCKED");
+  return [(mark && !access(mark, F_OK) ? @{@"CGSSessionScreenIsLocked" : @1} : @{}) retain];
 }

@@ -2,7 +2,7 @@
 // They show what is sent, and nothing of permission or delivery.
 //
 // $COCOA_BUNDLE is the bundle's path; without it the program is a bare one. $COCOA_LOGIN names a file that holds the login
-// item's status. Creating the file that $COCOA_REOPEN names opens the app again.
+// item's status. Creating the file that $COCOA_REOPEN names opens the app again; with ".quit" added, it logs out.
 #include <unistd.h>
 #import "compat.h"
 
@@ -141,6 +141,7 @@ static void recordedOrderFront(NSWindow *self, SEL sel) {
 @implementation Reopener
 + (void)look:(NSTimer *)timer {
   if (unlink(getenv("COCOA_REOPEN")) == 0) [[NSApp delegate] applicationShouldHandleReopen:NSApp hasVisibleWindows:NO];
+  if (unlink([[variable("COCOA_REOPEN") stringByAppendingString:@".quit"] UTF8String]) == 0) [NSApp terminate:nil];
 }
 @end
 

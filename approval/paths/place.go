@@ -127,6 +127,14 @@ func (p *Place) InCheckpoints(path Path) bool {
 	return p.Bezel != "" && slices.ContainsFunc(path.Forms(), func(form string) bool { return p.contains(p.Bezel+"/checkpoints", form) })
 }
 
+// ExposesTopics reports whether reading a path, or all below it, gives away the topics through which a phone answers.
+func (p *Place) ExposesTopics(path Path) bool {
+	file := p.Bezel + "/phone.json"
+	return p.Bezel != "" && slices.ContainsFunc(path.Forms(), func(form string) bool {
+		return p.contains(file, form) || p.contains(form, file) && disk.Exists(p.Disk, file)
+	})
+}
+
 // Regenerable reports whether a path leads through a folder of build output.
 func Regenerable(path string) bool {
 	return slices.ContainsFunc(strings.Split(path, "/"), func(name string) bool {

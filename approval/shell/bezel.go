@@ -4,7 +4,8 @@ package shell
 func bezel(c *call) {
 	verb, object := c.args.operand(0), c.args.operand(1)
 	shows := among("pending status shards log recap check doctor events wait pause help completion report", verb) || verb == "" ||
-		verb == "mode" && object == "" || verb == "config" && len(c.args.operands) < 3 ||
+		among("mode phone remote", verb) && object == "" || verb == "remote" && object == "list" ||
+		verb == "config" && len(c.args.operands) < 3 ||
 		verb == "undo" && c.args.has("--list") ||
 		verb == "rules" && (object == "" || among("list suggest", object))
 	if c.name == "bezel-hook" {

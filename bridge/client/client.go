@@ -85,6 +85,11 @@ func (c Client) SetShardMode(id string, mode wire.ShardMode) error {
 	return c.do("POST", "/v1/shards/"+url.PathEscape(id)+"/mode", mode)
 }
 
+// Withdraw takes back something that was allowed for a shard's run.
+func (c Client) Withdraw(id, grant string) error {
+	return c.do("POST", "/v1/shards/"+url.PathEscape(id)+"/withdraw", wire.Withdrawal{Grant: grant})
+}
+
 // Report passes on what a worker tells its lead.
 func (c Client) Report(report wire.Report) (wire.Result, error) {
 	return call[wire.Result](c, "POST", "/v1/reports", report)

@@ -71,6 +71,7 @@ type Origin struct {
 	Branch   string `json:"branch,omitempty"`
 	Subagent string `json:"subagent,omitempty"`
 	Task     string `json:"task,omitempty"` // from the session's latest prompt
+	Host     string `json:"host,omitempty"` // of an attached machine, on whose disk the paths then lie
 
 	AgentTitle string `json:"agentTitle"`
 }
@@ -106,11 +107,14 @@ type Request struct {
 	Tree     string         `json:"tree,omitempty"`
 	Call     *approval.Call `json:"call,omitempty"` // only where one request is fetched
 	Terminal terminal.Ref   `json:"-"`
+
+	Before []FileState `json:"before,omitempty"` // with the call of another machine: how each of its files stands there
+	Cut    bool        `json:"cut,omitempty"`    // that call was too large to bring here whole
 }
 
 // Routine reports whether "allow all" takes the request.
 func (r Request) Routine() bool {
-	return !r.Kind.ForUser() && r.Kind != Trust && r.Kind != GitHooks && !r.LosesWork && (r.Risk == approval.Routine || r.Risk == "")
+	return !r.Kind.ForUser() && r.Kind != Trust && r.Kind != GitHooks && !r.LosesWork && !r.Cut && (r.Risk == approval.Routine || r.Risk == "")
 }
 
 // Answer decides a request. On a trust card allow is Trust, deny is Not now, and always deny is Never.
@@ -123,6 +127,7 @@ type Answer struct {
 	Stop     bool              `json:"stop,omitempty"`
 	Answers  map[string]string `json:"answers,omitempty"`  // by question
 	Revision int               `json:"revision,omitempty"` // of the request as it was shown; with none, as it is now
+	Via      string            `json:"via,omitempty"`      // the channel of an answer that is passed on from another machine
 }
 
 // Result is what came of a change.
@@ -162,6 +167,7 @@ type Shard struct {
 	State   Activity      `json:"state"`
 	Task    string        `json:"task,omitempty"`
 	Grants  []string      `json:"grants,omitempty"` // what is allowed for the run
+	Host    string        `json:"host,omitempty"`
 
 	AgentTitle string       `json:"agentTitle"`
 	Terminal   terminal.Ref `json:"-"`
@@ -192,6 +198,7 @@ type State struct {
 	Shards   []Shard       `json:"shards"`
 	Faults   []string      `json:"faults"`
 	Losses   []Loss        `json:"losses"`
+	Remotes  []Remote      `json:"remotes,omitempty"`
 }
 
 // The types of event.
@@ -207,6 +214,7 @@ const (
 	Noticed        = "notice"
 	LossesChanged  = "losses_changed"
 	Checkpointed   = "checkpoint"
+	RemotesChanged = "remotes_changed"
 )
 
 // Alert is the kind of a notice which says that a protection has lapsed, and must not be missed.
@@ -221,6 +229,7 @@ type Event struct {
 	Shard   string    `json:"shard,omitempty"`
 	Kind    string    `json:"kind,omitempty"` // a report's command, a decision's outcome, the new mode or state, or Alert
 	Text    string    `json:"text,omitempty"`
+	Host    string    `json:"host,omitempty"`
 }
 
 // Report is what a worker tells its lead.

@@ -12,6 +12,7 @@ import (
 	"bezel/agents"
 	"bezel/agents/adapter"
 	"bezel/agents/setup"
+	"bezel/bridge/wire"
 	"bezel/gems"
 	"bezel/internal/folder"
 	"bezel/internal/sandbox"
@@ -31,6 +32,8 @@ func (c *cli) doctor() *cobra.Command {
 			for i, agent := range list {
 				examinations.Go(func() { reports[i] = c.setup().Examine(agent, down == nil) })
 			}
+			var far reach
+			examinations.Go(func() { far = c.reach() })
 			proof := c.prove()
 			examinations.Wait()
 			here, _ := c.store.Here() // in a folder that has gone, the global policy is all there is
@@ -43,13 +46,15 @@ func (c *cli) doctor() *cobra.Command {
 			}
 			unproven := policy.Sandbox && proof.Flaw() != ""
 			if c.json {
-				err = printJSON(withProof(reports, proof))
+				err = printJSON(withProof(reports, proof, far))
 			} else {
 				c.printBridge(down)
+				far.Phone.print()
+				printRemotes(far.Remotes)
 				printSandbox(policy, proof)
 				printReports(list, reports)
 			}
-			if err == nil && (down != nil || unproven || policy.Fault != "" || slices.ContainsFunc(reports, setup.Report.Faulty)) {
+			if err == nil && (down != nil || unproven || far.faulty || policy.Fault != "" || slices.ContainsFunc(reports, setup.Report.Faulty)) {
 				return errQuiet
 			}
 			return err
@@ -57,15 +62,33 @@ func (c *cli) doctor() *cobra.Command {
 	}
 }
 
-// provenReport is a report as JSON has it. That is a list of agents, so each carries the one proof.
+// provenReport is a report as JSON has it. That is a list of agents, so each carries what holds for all.
 type provenReport struct {
 	setup.Report
 	Sandbox sandbox.Proof `json:"sandbox"`
+	reach
 }
 
-func withProof(reports []setup.Report, proof sandbox.Proof) (list []provenReport) {
+// reach is how the phone and the other machines stand.
+type reach struct {
+	Phone   phoneReport   `json:"phone"`
+	Remotes []wire.Remote `json:"remotes,omitempty"`
+	faulty  bool
+}
+
+func (c *cli) reach() reach {
+	machines, err := c.remotes()
+	if err != nil {
+		warn(err.Error())
+	}
+	far := reach{Phone: c.checkPhone(), Remotes: machines}
+	far.faulty = err != nil || far.Phone.Problem != "" || slices.ContainsFunc(machines, func(r wire.Remote) bool { return !r.Attached })
+	return far
+}
+
+func withProof(reports []setup.Report, proof sandbox.Proof, far reach) (list []provenReport) {
 	for _, report := range reports {
-		list = append(list, provenReport{report, proof})
+		list = append(list, provenReport{report, proof, far})
 	}
 	return list
 }

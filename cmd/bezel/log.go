@@ -12,6 +12,7 @@ import (
 
 	"bezel/agents"
 	"bezel/bridge/history"
+	"bezel/bridge/wire"
 	"bezel/internal/recap"
 	"bezel/internal/visible"
 	"bezel/panels/card"
@@ -85,6 +86,9 @@ func logRow(e history.Entry) []any {
 	}
 	if e.Confined != nil {
 		e.Reason = map[bool]string{true: "confined", false: "not confined"}[*e.Confined] + "; " + e.Reason
+	}
+	if e.Channel == wire.ViaPhone || e.Channel == wire.ViaSSH {
+		e.By += " by " + e.Channel
 	}
 	when, target := e.Time.Local().Format("Jan 02 15:04:05"), visible.Short(e.Readable(), 120)
 	return []any{when, id, filepath.Base(e.Gem), e.Words(), cmp.Or(e.By, "-"), e.Tool, target + "  (" + e.Reason + ")"}

@@ -91,7 +91,7 @@ func (c *cli) root() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	group("Set up", c.demo(), c.firstSteps(), c.install(), c.uninstall(), c.doctor(), c.serve(), c.launch())
+	group("Set up", c.demo(), c.firstSteps(), c.install(), c.uninstall(), c.doctor(), c.serve(), c.launch(), c.phone(), c.remote())
 	group("Answer", c.watch(), c.pending(), c.approve(), c.deny(), c.retry(), c.undo(), c.wait(), c.events(), c.report())
 	group("Policy", c.mode(), c.config(), c.pause(), c.resume(), c.rules(), c.trust(), c.check(), c.sandbox())
 	group("Look", c.status(), c.shards(), c.log(), c.recap())

@@ -152,6 +152,9 @@ func (c *cli) pause() *cobra.Command {
 			if err := c.change(c.store.Pause); err != nil {
 				return err
 			}
+			for _, r := range c.awaitRemotes(func(r wire.Remote) bool { return r.Paused }) {
+				warn("the pause has not reached " + r.Host + ", which is " + r.Standing())
+			}
 			return c.done("Auto-approvals are paused, until bezel resume.")
 		},
 	}
@@ -163,6 +166,9 @@ func (c *cli) resume() *cobra.Command {
 		RunE: func(*cobra.Command, []string) error {
 			if err := c.loosen(c.store.Resume); err != nil {
 				return err
+			}
+			for _, r := range c.awaitRemotes(func(r wire.Remote) bool { return !r.Paused }) {
+				warn(r.Host + " is still paused; run bezel resume there")
 			}
 			return c.done("Auto-approvals have resumed.")
 		},

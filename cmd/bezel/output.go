@@ -73,3 +73,18 @@ func (c *cli) tilde(path string) string {
 	}
 	return path
 }
+
+// place names a folder, which may be on another machine.
+func (c *cli) place(host, path string) string {
+	if host == "" {
+		return c.tilde(path)
+	}
+	return onHost(host, path)
+}
+
+func onHost(host, name string) string {
+	if host == "" {
+		return name
+	}
+	return host + ":" + name
+}

@@ -47,7 +47,7 @@ func (c *cli) listRequests(requests []wire.Request) error {
 		if r.WithLead != "" {
 			why += "; with its lead"
 		}
-		return []any{r.ID, filepath.Base(r.Gem), r.Agent, r.Tool, r.Target + "  (" + why + ")"}
+		return []any{r.ID, onHost(r.Host, filepath.Base(r.Gem)), r.Agent, r.Tool, r.Target + "  (" + why + ")"}
 	})
 }
 

@@ -65,10 +65,10 @@ func (c *cli) status() *cobra.Command {
 			say("shards    %d", report.Shards)
 			say("waiting   %d", report.Pending)
 			for _, d := range report.Denials {
-				say("denial    %d: %s %s: %s", d.ID, d.Tool, visible.Short(d.Target, 200), d.Reason)
+				say("denial    %d: %s %s: %s", d.ID, onHost(d.Host, d.Tool), visible.Short(d.Target, 200), d.Reason)
 			}
 			for _, loss := range report.Losses {
-				say("lost      %s, in %s: bezel undo %s", checkpoint.Some(loss.Files), c.tilde(loss.Gem), strings.Trim(fmt.Sprint(loss.Checkpoints), "[]"))
+				say("lost      %s, in %s: bezel undo %s", checkpoint.Some(loss.Files), c.place(loss.Host, loss.Gem), strings.Trim(fmt.Sprint(loss.Checkpoints), "[]"))
 			}
 			for _, fault := range report.Faults {
 				say("fault     %s", fault)
@@ -87,7 +87,7 @@ func (c *cli) shards() *cobra.Command {
 				return err
 			}
 			return list(c, state.Shards, "No agent session has been seen.", "ID AGENT GEM BRANCH LEAD MODE SET-BY STATE TASK", func(s wire.Shard) []any {
-				return []any{s.ID, s.Agent, c.tilde(s.Gem), cmp.Or(s.Branch, "-"), cmp.Or(s.Lead, "-"), s.Mode, s.Link, s.State, visible.Short(s.Task, 60)}
+				return []any{s.ID, s.Agent, c.place(s.Host, s.Gem), cmp.Or(s.Branch, "-"), cmp.Or(s.Lead, "-"), s.Mode, s.Link, s.State, visible.Short(s.Task, 60)}
 			})
 		},
 	}

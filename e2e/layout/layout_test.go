@@ -54,7 +54,7 @@ func TestImports(t *testing.T) {
 func TestTheRestOfInternalIsLeaves(t *testing.T) {
 	leaves := slices.DeleteFunc(list(t, "./internal/..."), func(name string) bool {
 		return strings.HasPrefix(name, "bezel/internal/undo") || strings.HasPrefix(name, "bezel/internal/sandbox") ||
-			name == "bezel/internal/warden" || name == "bezel/internal/recap"
+			strings.HasPrefix(name, "bezel/internal/remote") || slices.Contains([]string{"warden", "recap", "before"}, filepath.Base(name))
 	})
 	for _, imported := range list(t, append([]string{"-deps"}, leaves...)...) {
 		leaf := strings.HasPrefix(imported, "bezel/internal/") || imported == "bezel/approval/disk"

@@ -46,9 +46,9 @@ func event(h *scratch.Home, name, command string, more ...fields) *scratch.Proce
 }
 
 // ticket has a command approved, and returns the line that its agent is to run.
-func ticket(h *scratch.Home, command string, more ...fields) string {
+func ticket(h *scratch.Home, command string) string {
 	h.T.Helper()
-	return rewritten(event(h, "PermissionRequest", command, more...))
+	return rewritten(event(h, "PermissionRequest", command))
 }
 
 func rewritten(hook *scratch.Process) string {

@@ -78,6 +78,9 @@ func (s *Screen) Recorded() string { return s.Read(s.file + ".record") }
 // Reopen opens the running app again, as from Finder.
 func (s *Screen) Reopen() { s.Write(s.file+".reopen", "") }
 
+// LogOut asks the app to end, as the system does.
+func (s *Screen) LogOut() { s.Write(s.file+".reopen.quit", "") }
+
 // Run starts the app with more variables and some arguments.
 func (s *Screen) Run(env []string, args ...string) {
 	env = slices.Concat(env, s.Isolated(), []string{"COCOA_WINDOWS=" + s.file, "COCOA_RECORD=" + s.file + ".record", "COCOA_REOPEN=" + s.file + ".reopen"})

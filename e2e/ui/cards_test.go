@@ -117,7 +117,7 @@ func TestAllowAll(t *testing.T) {
 	second, _ := command(s, "make two")
 	command(s, "git reset --hard")
 	ask(s, "ExitPlanMode", fields{"plan": "Do it."})
-	s.Reads("allow-all", "more", "1 card needs its own answer")
+	s.Reads("allow-all", "more", "2 others will still be waiting")
 	s.Reads("allow-all", "allow-all", "allow all (2)")
 	s.Click("allow-all", "allow-all")
 	late, _ := command(s, "make late")

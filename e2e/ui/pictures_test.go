@@ -82,7 +82,7 @@ func TestPictures(t *testing.T) {
 		}
 	}
 	raise(0, "edit")
-	take("cards", append(raise(1, "command"), "allow-all")...)
+	take("cards", raise(1, "command")...)
 	clear(2)
 	var open []string
 	for i, call := range [][4]string{
@@ -99,7 +99,7 @@ func TestPictures(t *testing.T) {
 			open = append(open, id)
 		}
 	}
-	take("risks", append(open, "list", "allow-all")...)
+	take("risks", append(open, "list")...)
 	clear(6)
 	take("plan", raise(0, "plan", "question")...)
 	clear(2)

@@ -21,8 +21,8 @@ func TestTheMenuListsSessionsAndAFinishIsAnnounced(t *testing.T) {
 	s.Hook("claude", s.Payload("Stop", "", nil, fields{"session_id": "s2"})).Wait()
 	records(s, "Claude Code has finished in shop: Write the changelog", 1)
 	s.Click("", "status")
-	s.Reads("", "shard-s1", "Fix the cart — 1 waiting · off")
-	s.Reads("", "shard-s2", "Write the changelog — done · off")
+	s.Reads("", "shard-s1", "1 waiting: Fix the cart  (Claude Code #s1 · off)")
+	s.Reads("", "shard-s2", "done: Write the changelog")
 	s.Click("", "shard-s2")
 	s.Reads("notice", "notice", "terminal cannot be shown")
 

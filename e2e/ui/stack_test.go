@@ -93,6 +93,25 @@ func TestTenCardsFitALaptopAndEachCanBeReached(t *testing.T) {
 	assert.Equal(t, "allow", hooks[0].Decision("behavior"))
 }
 
+func TestTheMarkFollowsACardThatHadNoPreviewAndWhatIsTypedStays(t *testing.T) {
+	s := launch(t)
+	var hook *scratch.Process
+	var last string
+	for i := range 8 {
+		hook, last = command(s, fmt.Sprintf("make step%d", i))
+	}
+	s.Click("list", "open-"+number(last))
+	s.Find(last, "marked")
+	s.Click(last, "add-reason")
+	s.Type(last, "reason", "too early")
+	s.Click(last, "aside")
+	s.Gone(last)
+	s.Click("list", "open-"+number(last))
+	s.Reads(last, "reason", "too early")
+	press(s, last, "ctrl+shift+super+n")
+	assert.Equal(t, "too early", hook.Decision("message"))
+}
+
 func TestALongListScrolls(t *testing.T) {
 	s := laptop(t)
 	var hook *scratch.Process

@@ -49,6 +49,12 @@ func Own(path string) error {
 // Log returns the bridge's diagnostic log.
 func Log(dir string) string { return filepath.Join(dir, "bezel.log") }
 
+// Phone returns the file with the phone's server and topics.
+func Phone(dir string) string { return filepath.Join(dir, "phone.json") }
+
+// Remotes returns the file that lists the other machines.
+func Remotes(dir string) string { return filepath.Join(dir, "remotes.json") }
+
 // Stalled returns the file that exists once a hook has waited in vain for the bridge, until that runs again.
 func Stalled(dir string) string { return filepath.Join(dir, "stalled") }
 

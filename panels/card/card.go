@@ -49,7 +49,7 @@ func (c Card) Buttons() []Button {
 
 // Heading tells one shard from another.
 func Heading(origin wire.Origin) string {
-	parts := []string{filepath.Base(origin.Gem), origin.Branch, origin.AgentTitle, origin.Subagent}
+	parts := []string{onHost(origin.Host), filepath.Base(origin.Gem), origin.Branch, origin.AgentTitle, origin.Subagent}
 	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" || part == "." })
 	for i, part := range parts {
 		parts[i] = visible.Short(part, 24)
@@ -60,12 +60,19 @@ func Heading(origin wire.Origin) string {
 	return "◆ " + strings.Join(parts, " · ")
 }
 
+func onHost(host string) string {
+	if host == "" {
+		return ""
+	}
+	return "on " + host
+}
+
 // Tag is the end of a shard's id. Some agents' ids all start alike.
 func Tag(shard string) string {
 	if shard == "" {
 		return ""
 	}
-	id := []rune(shard)
+	id := []rune(shard[strings.LastIndex(shard, ":")+1:]) // less its host
 	return "#" + visible.Line(string(id[max(len(id)-4, 0):]))
 }
 
@@ -90,13 +97,13 @@ func For(r wire.Request) Card {
 	switch r.Kind {
 	case wire.Trust:
 		c.Title = "Trust this project?"
-		c.Yes = Button{"trust", "Trust", "trust what is listed, until it changes", "y", allow}
-		c.Middle = Button{"not-now", "Not now", "ignore it, and ask again when Bezel next starts", "n", deny}
-		c.No = Button{"never", "Never", "ignore it, and never ask about this gem", "x", wire.Answer{Decision: approval.Deny, Always: true}}
+		c.Yes = Button{"trust", "trust", "trust what is listed, until it changes", "y", allow}
+		c.Middle = Button{"not-now", "not now", "ignore it, and ask again when Bezel next starts", "n", deny}
+		c.No = Button{"never", "never", "ignore it, and never ask about this gem", "x", wire.Answer{Decision: approval.Deny, Always: true}}
 	case wire.GitHooks:
 		c.Title = "Git hooks or settings changed"
-		c.Yes = Button{"undo", "Undo", "restore these items, and keep a copy of what is removed", "n", deny}
-		c.No = Button{"keep", "Keep", "leave these changes", "y", allow}
+		c.Yes = Button{"undo", "undo", "restore these items, and keep a copy of what is removed", "n", deny}
+		c.No = Button{"keep", "keep", "leave these changes", "y", allow}
 	case approval.Proposal:
 		c.Title, c.Why, c.Hint = "Plan", "", "describe the changes that you want…"
 		c.Yes = Button{"accept", "accept", "accept the plan", "y", allow}

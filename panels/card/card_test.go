@@ -56,7 +56,7 @@ func TestCardsHoldTheirPlacesUnderThePointer(t *testing.T) {
 
 func TestTheBarCountsWhatItWillAllow(t *testing.T) {
 	shown := []wire.Request{{ID: 1}, {ID: 2, LosesWork: true}, {ID: 3}}
-	assert.Equal(t, card.Offer{IDs: []int{1, 2, 3}, Button: "allow all (2)", Note: "1 card needs its own answer; 4 not open"}, card.OfferAll(shown, 4))
+	assert.Equal(t, card.Offer{IDs: []int{1, 2, 3}, Button: "allow all (2)", Note: "5 others will still be waiting"}, card.OfferAll(shown, 4))
 	assert.Empty(t, card.OfferAll(shown[:1], 0).Button)
 }
 
@@ -92,4 +92,21 @@ func TestFolding(t *testing.T) {
 	assert.Equal(t, "[2 3] [4 1 5]", fold(1, 2, 3, 4, 5))
 	room.Held = true
 	assert.Equal(t, "[2] [4 1 5]", fold(1, 2, 4, 5), "nothing opens under the pointer")
+}
+
+func TestConsentIsNeverAReason(t *testing.T) {
+	for _, text := range []string{"ok", "Yes, please!", "go ahead", "LGTM", "looks good to me", "do it", "ok thanks", "x"} {
+		assert.NotEmpty(t, card.NoReason(text), text)
+	}
+	for _, text := range []string{"no", "do not", "go test first", "ok, but use staging"} {
+		assert.Empty(t, card.NoReason(text), text)
+	}
+}
+
+func TestAStackThatHoldsStillHidesNoCard(t *testing.T) {
+	const held = true
+	var stack card.Stack
+	for key := 2; key < 12; key++ {
+		assert.Len(t, stack.Arrange([]card.Item{{Key: 1, Height: 100}, {Key: key, Height: 200}}, 40, 900, held), 2)
+	}
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"bezel/bridge/wire"
@@ -39,7 +38,7 @@ type Stack struct {
 func (s *Stack) Extent() float64 { return s.bottom }
 
 // Arrange gives a place to as many items as fit, in order, and leaves room for the bar below them.
-// While held, whatever has a place keeps it, and what is new goes below all that was.
+// While held, whatever has a place keeps it, and what is new goes below all that was, as long as it fits.
 func (s *Stack) Arrange(items []Item, bar, room float64, held bool) map[int]Slot {
 	held = held && len(items) > 0 && !slices.ContainsFunc(items, func(item Item) bool {
 		slot, placed := s.slots[item.Key]
@@ -53,6 +52,10 @@ func (s *Stack) Arrange(items []Item, bar, room float64, held bool) map[int]Slot
 		slot, placed := s.slots[item.Key]
 		if !placed {
 			full = full || s.bottom > 0 && s.bottom+item.Height > room-bar-Gap
+			if full && held { // moving is better than hiding a card
+				*s = Stack{}
+				return s.Arrange(items, bar, room, !held)
+			}
 			if full {
 				continue
 			}
@@ -75,7 +78,7 @@ func (s *Stack) PlaceBar(height float64) Slot {
 // Offer is what the allow-all bar says, and exactly which requests it acts on.
 type Offer struct {
 	IDs    []int
-	Button string // empty where fewer than two cards show
+	Button string // empty where fewer than two routine cards show
 	Note   string
 }
 
@@ -89,19 +92,16 @@ func OfferAll(shown []wire.Request, more int) Offer {
 			routine++
 		}
 	}
-	if len(shown) > 1 && routine > 0 {
-		offer.Button = fmt.Sprintf("allow all (%d)", routine)
+	if routine < 2 {
+		return offer
 	}
-	var notes []string
-	if left := len(shown) - routine; offer.Button != "" && left == 1 {
-		notes = append(notes, "1 card needs its own answer")
-	} else if offer.Button != "" && left > 1 {
-		notes = append(notes, fmt.Sprintf("%d cards need their own answers", left))
+	offer.Button = fmt.Sprintf("allow all (%d)", routine)
+	switch left := len(shown) - routine + more; {
+	case left == 1:
+		offer.Note = "1 other will still be waiting"
+	case left > 1:
+		offer.Note = fmt.Sprintf("%d others will still be waiting", left)
 	}
-	if more > 0 {
-		notes = append(notes, fmt.Sprintf("%d not open", more))
-	}
-	offer.Note = strings.Join(notes, "; ")
 	return offer
 }
 

@@ -27,7 +27,11 @@ func Lost(loss wire.Loss) string {
 	if len(loss.Checkpoints) > 1 {
 		calls = fmt.Sprintf("It and %d more of this turn's calls", len(loss.Checkpoints)-1)
 	}
-	return calls + " ran with no card, and removed or reverted " + names(loss.Files, 0) + "."
+	text := calls + " ran with no card, and removed or reverted " + names(loss.Files, 0) + "."
+	if loss.Host != "" {
+		text += " To take it back, run " + visible.Code("bezel undo "+strings.Trim(fmt.Sprint(loss.Checkpoints), "[]")) + " in that gem on " + loss.Host + "."
+	}
+	return text
 }
 
 // names lists the first few files, and counts the rest with some more.

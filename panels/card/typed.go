@@ -42,14 +42,17 @@ func (q *Quiz) Give(labels ...string) (answer wire.Answer, done bool) {
 	return wire.Answer{Decision: approval.Allow, Answers: q.answers}, q.at >= len(q.Questions)
 }
 
-// assents are words that must not become the reason for a denial.
-const assents = "ok okay yes yy yep yeah yup sure go allow always approve accept"
+// assents are words that must not, by themselves, become the reason for a denial.
+const assents = "ok okay k y yes yy yep yeah yup sure go ahead on allow always approve approved accept accepted please thanks thank you " +
+	"lgtm looks sounds good great fine perfect proceed continue do it to me that that's is all right alright"
 
 // NoReason says why some typed text must not become a denial, or "".
 func NoReason(text string) string {
 	word := strings.TrimRight(strings.ToLower(strings.TrimSpace(text)), ".!")
+	words := strings.FieldsFunc(word, func(c rune) bool { return strings.ContainsRune(" ,.!;", c) })
+	saysMore := func(word string) bool { return !slices.Contains(strings.Fields(assents), word) }
 	switch {
-	case slices.Contains(strings.Fields(assents), word):
+	case len(word) > 1 && !slices.ContainsFunc(words, saysMore):
 		return "that sounds like consent, not a reason"
 	case utf8.RuneCountInString(word) < 2:
 		return "one key is no reason"

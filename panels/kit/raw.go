@@ -202,3 +202,14 @@ func withError(object objc.Object, selector string) error {
 	}
 	return errors.New(foundation.ErrorFrom(*failure).LocalizedDescription())
 }
+
+// ScreenLocked reads a login session's dictionary, and releases it. Apple does not document the key.
+func ScreenLocked(session unsafe.Pointer) bool {
+	if session == nil {
+		return true
+	}
+	dictionary := objc.ObjectFrom(session)
+	defer dictionary.Release()
+	locked := objc.Call[objc.Object](dictionary, objc.Sel("objectForKey:"), "CGSSessionScreenIsLocked") // NSDictionary
+	return !locked.IsNil() && objc.Call[int](locked, objc.Sel("integerValue")) != 0                     // NSNumber
+}

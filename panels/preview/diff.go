@@ -2,8 +2,6 @@ package preview
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,9 +10,9 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"bezel/approval"
-	"bezel/approval/disk"
 	"bezel/approval/shell"
-	"bezel/internal/textfile"
+	"bezel/bridge/wire"
+	"bezel/internal/before"
 )
 
 const (
@@ -24,7 +22,8 @@ const (
 
 type tally struct{ added, removed int }
 
-func (b *builder) changes(call approval.Call) {
+func (b *builder) changes(request wire.Request) {
+	call := *request.Call
 	var count tally
 	b.Subject = fmt.Sprintf("%d files", len(call.Files))
 	for i, file := range call.Files {
@@ -42,7 +41,7 @@ func (b *builder) changes(call approval.Call) {
 			b.note(Heading, name)
 		}
 		if len(b.Lines) < maxRows {
-			b.change(file, locate(call.Dir, file.Path), &count)
+			b.change(file, present(request, i), &count)
 		} else {
 			b.note(Warning, "its change is not shown")
 		}
@@ -50,31 +49,28 @@ func (b *builder) changes(call approval.Call) {
 	b.Summary = fmt.Sprintf("+%d −%d", count.added, count.removed)
 }
 
-func locate(dir, path string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		return filepath.Join(os.Getenv("HOME"), rest)
-	} else if filepath.IsAbs(path) || dir == "" {
-		return path
+// present returns how one of a call's files stands. Another machine's paths never lead to this one's disk.
+func present(request wire.Request, file int) wire.FileState {
+	switch {
+	case request.Host == "":
+		return before.Read(request.Call.Dir, request.Call.Files[file].Path)
+	case file < len(request.Before):
+		return request.Before[file]
 	}
-	return dir + "/" + path
+	return wire.FileState{Problem: "they were not sent"}
 }
 
-func (b *builder) change(file approval.File, path string, count *tally) {
-	var data []byte
-	var err error
-	if filepath.IsAbs(path) {
-		data, err = textfile.Read(path) // never a pipe or a device
-	}
-	before := string(data)
+func (b *builder) change(file approval.File, now wire.FileState, count *tally) {
+	before := string(now.Data)
 	switch {
-	case err != nil:
-		b.note(Warning, "the present contents are not shown: "+err.Error())
+	case now.Problem != "":
+		b.note(Warning, "the present contents are not shown: "+now.Problem)
 	case file.Delete:
 		b.note(Warning, "deletes the file")
 	case strings.ContainsRune(before[:min(len(before), 8000)], 0):
 		b.note(Warning, fmt.Sprintf("changes a binary file of %d bytes", len(before)))
 		before = ""
-	case !disk.Exists(disk.OS{}, path) && file.Content != nil:
+	case !now.Exists && file.Content != nil:
 		b.note(Dim, "a new file")
 	}
 	edits := file.Edits

@@ -2,6 +2,7 @@
 package preview
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -71,11 +72,14 @@ type Colourist func(name, text string) []Style
 func Build(request wire.Request, columns int, colour Colourist) Preview {
 	b := builder{columns: columns, colour: colour, tree: request.Tree}
 	call := *request.Call
+	if request.Cut {
+		b.note(Warning, "only its start is shown; bezel watch on "+request.Host+" has all of it")
+	}
 	switch {
 	case call.Kind == approval.Shell:
 		b.command(call, request.Span)
 	case call.Kind == approval.Write && len(call.Files) > 0:
-		b.changes(call)
+		b.changes(request)
 	case call.Kind == approval.Read:
 		b.reads(call)
 	case call.Kind == approval.Proposal:
@@ -85,7 +89,7 @@ func Build(request wire.Request, columns int, colour Colourist) Preview {
 		for _, hook := range call.Files {
 			b.note(Plain, "")
 			b.note(Heading, hook.Path)
-			b.text(styled{text: *hook.Content, base: Dim})
+			b.text(styled{text: *cmp.Or(hook.Content, new(""))})
 		}
 	case call.Kind == wire.Trust:
 		b.text(styled{text: visible.Unmarked(call.Text)})

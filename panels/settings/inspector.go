@@ -25,8 +25,8 @@ func (e *editor) newInspector(page kit.Canvas, y float64) *inspector {
 	i := &inspector{editor: e}
 	page.Label("", "Selected:", kit.Body, kit.At(left, y+7, 80, 18)).AlignRight()
 	i.action = page.Choice("edit-action", "The selected rule's action", kit.Row(left+86, y+4, 88))
-	i.tool = page.Field("edit-tool", "", "The selected rule's tool", kit.At(left+182, y+5, 100, 22), func(string) { i.commit() })
-	i.pattern = page.Field("edit-pattern", "", "The selected rule's pattern", kit.At(left+290, y+5, 280, 22), func(string) { i.commit() })
+	i.tool = page.Field("edit-tool", "", "The selected rule's tool", kit.At(left+182, y+5, 100, 22), func(string) { i.report(i.commit()) })
+	i.pattern = page.Field("edit-pattern", "", "The selected rule's pattern", kit.At(left+290, y+5, 280, 22), func(string) { i.report(i.commit()) })
 	i.exact = page.Checkbox("edit-exact", "Exact", kit.At(left+580, y+6, 66, 20), func(on bool) { i.alter(func(r *rules.Rule) { r.Exact = on }) })
 	i.gem = page.Choice("edit-gem", "Where the selected rule holds", kit.Row(left+654, y+4, pageWidth-654))
 	return i
@@ -44,24 +44,26 @@ func (i *inspector) typedInto(rule rules.Rule) rules.Rule {
 }
 
 // commit takes in what has been typed.
-func (i *inspector) commit() { i.alter(func(*rules.Rule) {}) }
+func (i *inspector) commit() error { return i.try(func(*rules.Rule) {}) }
 
-func (i *inspector) alter(change func(*rules.Rule)) {
+func (i *inspector) alter(change func(*rules.Rule)) { i.report(i.try(change)) }
+
+func (i *inspector) try(change func(*rules.Rule)) error {
 	if i.rule == nil {
-		return
+		return nil
 	}
 	at, rule := rules.Index(i.draft.Rules, *i.rule), i.typedInto(*i.rule)
 	change(&rule)
 	if at < 0 || rule == *i.rule {
-		return
+		return nil
 	}
 	if err := validate(&rule); err != nil {
-		i.report(err)
-		return
+		return err
 	}
 	selection := i.current()
 	i.rule = nil
 	i.edit(slices.Replace(slices.Clone(i.draft.Rules), at, at+1, rule), selection)
+	return nil
 }
 
 func validate(rule *rules.Rule) error {
@@ -76,7 +78,7 @@ func (i *inspector) show() {
 	if at := i.current(); at >= 0 && i.rule != nil && i.draft.Rules[at].Meaning() == i.rule.Meaning() {
 		return
 	}
-	i.commit()
+	i.report(i.commit())
 	rule := rules.Rule{Action: rules.Allow}
 	i.rule = nil
 	if at := i.current(); at >= 0 {

@@ -18,7 +18,7 @@ func (e *editor) adder(page kit.Canvas, y float64) {
 	actions := actionItems(rule.Action, func(action rules.Action) { rule.Action = action })
 	page.Choice("action", "The new rule's action", kit.Row(left+86, y+4, 88)).Set(actions)
 	var tool kit.Field
-	e.addTyped = func() error {
+	addTyped := func() error {
 		rule.Tool, rule.Match, rule.AddedAt = tool.StringValue(), e.typed.StringValue(), time.Now().UTC().Truncate(time.Second)
 		if err := validate(&rule); err != nil {
 			return err
@@ -27,7 +27,7 @@ func (e *editor) adder(page kit.Canvas, y float64) {
 		e.add(rule)
 		return nil
 	}
-	add := func() { e.report(e.addTyped()) }
+	add := func() { e.report(addTyped()) }
 	tool = page.Field("tool", "tool", "A kind such as shell, read or write, or a tool's name", kit.At(left+182, y+5, 100, 22), func(string) { add() })
 	tool.Set("shell")
 	e.typed = page.Field("pattern", "pattern, such as npm test", "The new rule's pattern", kit.At(left+290, y+5, 280, 22), func(string) { add() })

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/progrium/darwinkit/macos/appkit"
@@ -30,7 +31,6 @@ type editor struct {
 	table            kit.Table
 	inspector        *inspector
 	typed            kit.Field // the pattern of a rule that has yet to be added
-	addTyped         func() error
 	grouped          kit.Checkbox
 	about, unsaved   kit.Label
 	suggestions      kit.Popup
@@ -62,29 +62,38 @@ func (w *window) rules(page kit.Canvas) func() {
 	}
 }
 
+// unfinished says what has been typed, and is not among the rules. Applying never takes it in unseen.
+func (e *editor) unfinished() error {
+	if err := e.inspector.commit(); err != nil {
+		return fmt.Errorf("the selected rule is not finished: %w", err)
+	}
+	if pattern := e.typed.StringValue(); pattern != "" {
+		return errors.New("a rule for " + visible.Code(pattern) + " was typed, and not added: click Add, or empty its box")
+	}
+	return nil
+}
+
 func (e *editor) pending() string {
-	e.inspector.commit()
-	if pattern := e.typed.StringValue(); pattern != "" && e.draft.Unsaved() == "" {
-		return "a rule for " + visible.Code(pattern) + " was typed, and not added"
+	var parts []string
+	if err := e.unfinished(); err != nil {
+		parts = append(parts, err.Error())
 	}
 	if summary := e.draft.Unsaved(); summary != "" {
-		return "applying " + summary
+		parts = append(parts, "applying "+summary)
 	}
-	return ""
+	return strings.Join(parts, "; and ")
 }
 
 func (e *editor) save() error {
-	e.inspector.commit()
-	if e.typed.StringValue() != "" {
-		if err := e.addTyped(); err != nil {
-			return err
-		}
+	if err := e.unfinished(); err != nil {
+		return err
 	}
 	return e.draft.Save(e.owner.Store)
 }
 
 func (e *editor) revert() {
 	e.typed.Set("")
+	e.inspector.rule = nil
 	e.draft.Revert()
 	e.redraw()
 }

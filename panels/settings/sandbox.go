@@ -20,7 +20,7 @@ func (w *window) sandbox(page kit.Canvas) func() {
 		"What you allow yourself runs outside."
 	page.Paragraph("", note, kit.Small, kit.At(formControl+20, 47, 520, 0))
 
-	caption(page, "Egress list:", 104)
+	caption(page, "Allowed hosts:", 104)
 	const hostsNote = "Hosts that commands may reach under Full auto, besides registries and code hosts."
 	egress := w.listField(page, "egress", "registry.example.org, *.example.net", hostsNote, 104, func(hosts []string) error {
 		return store.Set("egress", append([]string{}, strings.Fields(strings.Join(hosts, " "))...))

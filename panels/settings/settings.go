@@ -6,6 +6,9 @@ package settings
 import (
 	"path/filepath"
 	"slices"
+	"strings"
+
+	"github.com/progrium/darwinkit/macos/appkit"
 
 	"bezel/agents/setup"
 	"bezel/approval/disk"
@@ -29,6 +32,7 @@ type Windows struct {
 	ShowSample func()
 	Shards     func() []wire.Shard // it may be left out, with Withdraw
 	Withdraw   func(shard, grant string) error
+	Remotes    func() []wire.Remote // it may be left out
 
 	welcome *window
 	main    *window
@@ -46,8 +50,8 @@ type window struct {
 	refresh func()
 	problem kit.Label
 	open    bool
-	boxes   []func() // each saves what was typed into a box, if Enter has not
-	edits   edits    // that wait for Apply
+	boxes   []func() error // each saves what was typed into a box, if Enter has not
+	edits   edits          // that wait for Apply
 }
 
 func (w *Windows) newWindow(id, title string, width, height float64) (*window, kit.Canvas) {
@@ -76,6 +80,28 @@ func (w *window) change(write func() error) {
 	w.refresh()
 	w.report(err)
 	w.owner.Applied()
+}
+
+// slowly is change for what takes the network, and says what came of it. The buttons are dead meanwhile.
+func (w *window) slowly(status kit.Label, doing string, buttons []appkit.Button, work func() (outcome string, err error)) {
+	enable := func(enabled bool) {
+		for _, button := range buttons {
+			button.SetEnabled(enabled)
+		}
+	}
+	status.Set(doing)
+	enable(false)
+	go func() {
+		outcome, err := work()
+		kit.OnMain(func() {
+			enable(true)
+			w.change(func() error { return nil })
+			if err != nil {
+				outcome = "✗ " + strings.TrimSuffix(err.Error(), ".") + "."
+			}
+			status.Set(outcome)
+		})
+	}()
 }
 
 func (w *window) report(err error) {
@@ -111,12 +137,17 @@ func (w *Windows) Reopen() {
 	}
 }
 
-var tabs = []string{"General", "Cards", "Agents", "Rules", "Sources", "Sandbox", "Trust", "History"}
+var tabs = []string{"General", "Cards", "Agents", "Rules", "Sources", "Sandbox", "Trust", "Phone", "Machines", "History"}
 
 // OpenHistory shows that tab of Settings.
-func (w *Windows) OpenHistory() {
+func (w *Windows) OpenHistory() { w.openAt("History") }
+
+// OpenMachines shows that tab of Settings.
+func (w *Windows) OpenMachines() { w.openAt("Machines") }
+
+func (w *Windows) openAt(tab string) {
 	w.Open()
-	w.showTab(slices.Index(tabs, "History"))
+	w.showTab(slices.Index(tabs, tab))
 }
 
 // Open shows Settings.
@@ -133,10 +164,10 @@ func (w *Windows) Open() {
 		pages, w.showTab = canvas.SelectableTabs(kit.At(14, 12, windowWidth-28, windowHeight-52), func(tab int) {
 			current = tab
 			main.show()
-			main.saveBoxes()
+			main.saveBoxes(func() {})
 		}, tabs...)
 		for i, build := range []func(kit.Canvas) func(){
-			main.general, main.cards, main.agents, main.rules, main.sources, main.sandbox, main.trust, main.history,
+			main.general, main.cards, main.agents, main.rules, main.sources, main.sandbox, main.trust, main.phone, main.machines, main.history,
 		} {
 			refreshes = append(refreshes, build(pages[i]))
 		}

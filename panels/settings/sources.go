@@ -39,7 +39,7 @@ func (w *window) sources(page kit.Canvas) func() {
 		if len(withdrawals) == 0 {
 			rows = append(rows, []string{"for the run", "", "", "nothing", "your answers on cards"})
 		}
-		rows = append(rows, []string{"mode", string(policy.Mode), "", policy.Summary(), string(policy.Link)})
+		rows = append(rows, []string{"mode", string(policy.Mode), "", card.Clipped(policy.Summary(), 48), string(policy.Link)})
 		if policy.Mode != approval.All {
 			rows = append(rows, []string{"guardrails", "ask", "", "lost work or data, deployments, credentials…", "built in"})
 		}
@@ -56,7 +56,7 @@ func (w *Windows) shardsIn(root string) []wire.Shard {
 	if w.Shards == nil {
 		return nil
 	}
-	return slices.DeleteFunc(w.Shards(), func(shard wire.Shard) bool { return shard.Gem != root })
+	return slices.DeleteFunc(w.Shards(), func(shard wire.Shard) bool { return shard.Gem != root || shard.Host != "" })
 }
 
 // everyTier is sourceRows with a row for each tier that is empty.

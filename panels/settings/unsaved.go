@@ -41,21 +41,21 @@ func (w *Windows) SettleEdits(then func()) {
 // box adds a text box that saves at Enter, and also when its tab or window is left. It returns what shows the stored text.
 func (w *window) box(page kit.Canvas, id, hint, says string, frame foundation.Rect, save func(string) error) func(stored string) {
 	shown, tried := "", ""
-	enter := func(text string) {
+	enter := func(text string) error {
 		tried = text
-		w.change(func() error {
-			err := save(text)
-			if err != nil && !w.open {
-				w.show()
-			}
-			return err
-		})
-	}
-	field := page.Field(id, hint, says, frame, enter)
-	w.boxes = append(w.boxes, func() {
-		if text := field.StringValue(); text != shown && text != tried {
-			enter(text)
+		err := save(text)
+		if err != nil && !w.open {
+			w.show()
 		}
+		w.change(func() error { return err })
+		return err
+	}
+	field := page.Field(id, hint, says, frame, func(text string) { _ = enter(text) }) // the window's foot shows it
+	w.boxes = append(w.boxes, func() error {
+		if text := field.StringValue(); text != shown && text != tried {
+			return enter(text)
+		}
+		return nil
 	})
 	return func(stored string) {
 		if stored != shown { // or it would wipe what is being typed
@@ -65,19 +65,29 @@ func (w *window) box(page kit.Canvas, id, hint, says string, frame foundation.Re
 	}
 }
 
-func (w *window) saveBoxes() {
+// saveBoxes goes on only if each has been saved. Otherwise the window says why not.
+func (w *window) saveBoxes(then func()) {
 	// A window that is closing cannot be shown again until it has closed.
 	kit.OnMain(func() {
 		for _, save := range w.boxes {
-			save()
+			if save() != nil {
+				return
+			}
 		}
+		then()
 	})
 }
 
+// HasEdits reports whether a window holds rules that have not been applied.
+func (w *Windows) HasEdits() bool {
+	return w.main != nil && w.main.hasEdits() || w.text != nil && w.text.hasEdits()
+}
+
+func (w *window) hasEdits() bool { return w.edits.summary != nil && w.edits.summary() != "" }
+
 func (w *window) settle(then func()) {
-	w.saveBoxes()
-	kit.OnMain(func() {
-		if w.edits.summary == nil || w.edits.summary() == "" {
+	w.saveBoxes(func() {
+		if !w.hasEdits() {
 			then()
 			return
 		}

@@ -36,7 +36,7 @@ func (w *Windows) Welcome(say func(string)) {
 		boxes[i] = page.Checkbox("connect-"+agent.Name, agent.Title, kit.At(28, y, 130, 20), func(bool) {})
 		boxes[i].Set(agent.OptIn == "")
 		if agent.OptIn != "" {
-			page.Label("", "adds a gate that it would not have had", kit.Small, kit.At(160, y+3, 340, 16))
+			page.Label("", "asks more than before; an unanswered call runs in the end", kit.Small, kit.At(160, y+3, 340, 16))
 		}
 	}
 	if len(found) == 0 {

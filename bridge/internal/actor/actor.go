@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"bezel/bridge/history"
+	"bezel/bridge/wire"
 	"bezel/terminal/process"
 )
 
@@ -25,6 +26,8 @@ type Channel string
 const (
 	Window Channel = "window"
 	Socket Channel = "socket"
+	Phone  Channel = wire.ViaPhone
+	SSH    Channel = wire.ViaSSH
 )
 
 // Rights is a set of things that may be done.
@@ -55,6 +58,20 @@ type Actor struct {
 // Someone returns the user, on a channel.
 func Someone(channel Channel) Actor { return Actor{Role: Person, Channel: channel, Rights: everything} }
 
+// OnPhone returns the user at a phone, who can allow or deny one call and no more.
+func OnPhone() Actor { return Actor{Role: Person, Channel: Phone, Rights: AnswerOnce} }
+
+// Via returns a person as the channel that their answer was passed on from. That can only narrow their rights.
+func (a Actor) Via(channel string) Actor {
+	switch {
+	case a.Role == Person && channel == wire.ViaPhone:
+		return OnPhone()
+	case a.Role == Person && channel == wire.ViaSSH:
+		a.Channel = SSH
+	}
+	return a
+}
+
 // Toward returns the actor as it stands to the calls of a session: as their lead, if it is.
 func (a Actor) Toward(session string) Actor {
 	if shard, leads := a.Workers[session]; leads {
@@ -77,6 +94,8 @@ func (a Actor) May(rights Rights) error {
 		return nil
 	case a.Rights == 0:
 		why = "this bridge is another user's"
+	case a.Channel == Phone:
+		why = "a phone can allow or deny one call, and no more"
 	case a.Role == Agent:
 		why = "an agent cannot decide requests or loosen Bezel's policy; ask the user to do this in a terminal of their own"
 	case a.Role == Lead && a.Paused:

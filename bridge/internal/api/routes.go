@@ -6,17 +6,13 @@ import (
 	"net/http"
 
 	"bezel/bridge/internal/actor"
-	"bezel/bridge/internal/board"
-	"bezel/bridge/internal/judging"
+	"bezel/bridge/internal/front"
 	"bezel/bridge/internal/stream"
 	"bezel/bridge/wire"
 )
 
 // API serves the parts of a bridge.
-type API struct {
-	*judging.Judge
-	State func() wire.State
-}
+type API struct{ front.Front }
 
 // route is one entry of the socket API.
 type route struct {
@@ -38,7 +34,7 @@ func (a API) Handler() http.Handler {
 		{"GET /v1/pending/{id}", actor.Look, a.request},
 		// Which rights an answer needs depends on the request, so the board checks them.
 		{"POST /v1/pending/{id}", actor.Look, with(func(x exchange, answer wire.Answer) (any, error) {
-			return a.Board.Answer(x.id(), answer, x.actor())
+			return a.Answer(x.id(), answer, x.actor())
 		})},
 		{"POST /v1/reports", actor.Look, with(func(x exchange, report wire.Report) (any, error) {
 			return a.Team.Report(report, x.actor())
@@ -48,17 +44,17 @@ func (a API) Handler() http.Handler {
 			return done(nil)
 		}},
 		{"POST /v1/allow-all", actor.Steer, with(func(x exchange, batch wire.Batch) (any, error) {
-			return a.Board.AllowAll(batch.IDs, x.actor()), nil
+			return a.AllowAll(batch.IDs, x.actor()), nil
 		})},
-		{"POST /v1/denials/{id}/retry", actor.Steer, func(x exchange) (any, error) { return done(a.Denials.Retry(x.id())) }},
-		{"POST /v1/denials/{id}/dismiss", actor.Steer, func(x exchange) (any, error) { return done(a.Denials.Dismiss(x.id())) }},
+		{"POST /v1/denials/{id}/retry", actor.Steer, func(x exchange) (any, error) { return done(a.Retry(x.id())) }},
+		{"POST /v1/denials/{id}/dismiss", actor.Steer, func(x exchange) (any, error) { return done(a.Dismiss(x.id())) }},
 		{"POST /v1/shards/{id}/mode", actor.Steer, with(func(x exchange, set wire.ShardMode) (any, error) {
 			return done(a.SetMode(x.PathValue("id"), set.Mode))
 		})},
 		{"POST /v1/shards/{id}/withdraw", actor.Steer, with(func(x exchange, withdrawal wire.Withdrawal) (any, error) {
 			return done(a.Withdraw(x.PathValue("id"), withdrawal.Grant))
 		})},
-		{"POST /v1/losses/{id}/dismiss", actor.Steer, func(x exchange) (any, error) { return done(a.Keeper.Dismiss(x.id())) }},
+		{"POST /v1/losses/{id}/dismiss", actor.Steer, func(x exchange) (any, error) { return done(a.DismissLoss(x.id())) }},
 		{"POST /v1/checkpoints/{id}/announce", actor.Steer, func(x exchange) (any, error) { return done(a.Keeper.Undone(x.id())) }},
 		{"POST /v1/checkpoints/settle", actor.Look, with(func(_ exchange, gem wire.Gem) (any, error) {
 			a.Keeper.Settle(gem.Root)
@@ -82,7 +78,7 @@ func (a API) Handler() http.Handler {
 func (a API) listing() wire.State {
 	state := a.State()
 	for i := range state.Requests {
-		state.Requests[i].Call = nil
+		state.Requests[i].Call, state.Requests[i].Before = nil, nil
 	}
 	return state
 }
@@ -96,11 +92,11 @@ func (a API) hook(x exchange, hook wire.Hook) (any, error) {
 }
 
 func (a API) request(x exchange) (any, error) {
-	card, waits := a.Board.Get(x.id())
-	if !waits {
-		return nil, board.NotWaiting(x.id())
+	r, err := a.Request(x.id())
+	if r.Before != nil && x.actor().May(actor.Steer) != nil { // an agent here has no business with another machine's files
+		r.Before = nil
 	}
-	return card.Request, nil
+	return r, err
 }
 
 func (a API) events(x exchange) (any, error) {

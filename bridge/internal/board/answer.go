@@ -19,12 +19,17 @@ func NotWaiting(id int) error {
 	return fmt.Errorf("%w: request %d is not waiting; see bezel pending", wire.ErrNotFound, id)
 }
 
+// Changed is the error for an answer to an earlier revision.
+func Changed(id int) error {
+	return fmt.Errorf("%w: request %d now offers something else than was shown; look at it again", wire.ErrChanged, id)
+}
+
 // Answer answers a request. With an error it has done nothing.
 func (b *Board) Answer(id int, answer wire.Answer, by actor.Actor) (wire.Result, error) {
 	if card, waits := b.Get(id); waits && card.ForLead {
 		by = by.Toward(card.Session.Key)
 	}
-	if err := by.May(rightsFor(answer)); err != nil {
+	if err := by.May(RightsFor(answer)); err != nil {
 		return wire.Result{}, err
 	}
 	claim, err := b.queue.Claim(id, answerWait)
@@ -43,7 +48,8 @@ func (b *Board) Answer(id int, answer wire.Answer, by actor.Actor) (wire.Result,
 	return wire.Result{Note: ending.Note}, nil
 }
 
-func rightsFor(answer wire.Answer) actor.Rights {
+// RightsFor returns what an answer takes.
+func RightsFor(answer wire.Answer) actor.Rights {
 	if answer.Always || answer.ForRun || answer.Stop {
 		return actor.AnswerOnce | actor.Extend
 	}
@@ -58,23 +64,7 @@ func resolve(card Card, answer wire.Answer, by actor.Actor) (Ending, error) {
 	case allows && answer.Stop || !allows && answer.ForRun:
 		return Ending{}, errors.New("stop goes with deny, and for the run with allow")
 	case answer.Revision != 0 && answer.Revision != card.Revision:
-		return Ending{}, fmt.Errorf("%w: request %d now offers something else than was shown; look at it again", wire.ErrChanged, card.ID)
+		return Ending{}, Changed(card.ID)
 	}
 	return card.Resolver.Resolve(card, answer, by)
-}
-
-// AllowAll allows the routine ones among exactly these requests.
-func (b *Board) AllowAll(ids []int, by actor.Actor) (batch wire.Batch) {
-	for _, id := range ids {
-		card, waits := b.Get(id)
-		if !waits {
-			continue
-		}
-		if !card.Routine() {
-			batch.Left++
-		} else if _, err := b.Answer(id, wire.Answer{Decision: approval.Allow}, by); err == nil {
-			batch.Allowed++
-		}
-	}
-	return batch
 }

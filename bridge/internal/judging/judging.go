@@ -49,6 +49,8 @@ type Judge struct {
 	Hub      *stream.Hub
 	Chores   *bounded.Chores
 
+	Refreshing func() // for the parts beyond it that follow files too
+
 	refreshes atomic.Int64
 	passing   atomic.Bool // some policy has a fault that ends by itself
 

@@ -102,6 +102,7 @@ func (j *Judge) unfollow(s *sessions.Session) {
 // Refresh applies the policy as it now stands to every session and every held request.
 func (j *Judge) Refresh() {
 	j.refreshes.Add(1)
+	j.Refreshing()
 	if j.Store.Policy(gems.Shard{}).Passing { // reading the files also keeps their last good copies
 		j.passing.Store(true)
 	}

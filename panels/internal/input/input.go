@@ -1,7 +1,7 @@
 //go:build darwin || gnustep
 
-// Package input is the keyboard and the pointer outside Bezel's windows: global hotkeys, and how long the user has been idle.
-// Neither needs a permission. All of it belongs on the main thread.
+// Package input is the keyboard and the pointer outside Bezel's windows: global hotkeys, how long the user has been idle, and the screen's lock.
+// None needs a permission. All of it belongs on the main thread.
 package input
 
 /*
@@ -18,6 +18,7 @@ void *GetEventDispatcherTarget(void);
 double GetEventTime(void *event);
 double GetCurrentEventTime(void);
 double CGEventSourceSecondsSinceLastEventType(int32_t state, uint32_t kind);
+void *CGSessionCopyCurrentDictionary(void);
 
 int32_t bezelHotKeyPressed(void *next, void *event, void *data);
 */
@@ -76,7 +77,7 @@ func Hold(key hotkey.Key, act func(pressed time.Time)) (release func(), err erro
 //export bezelHotKeyPressed
 func bezelHotKeyPressed(next, event, data unsafe.Pointer) C.int32_t { //nolint:revive // cgo wants every parameter named
 	var id C.HotKeyID
-	status := C.GetEventParameter(event, directObject, hotKeyID, nil, C.ulong(unsafe.Sizeof(id)), nil, unsafe.Pointer(&id))
+	status := C.GetEventParameter(event, directObject, hotKeyID, nil, C.ulong(unsafe.Sizeof(id)), nil, unsafe.Pointer(&id)) //nolint:gocritic // in cgo's own code
 	age := seconds(C.GetCurrentEventTime() - C.GetEventTime(event))
 	if act := actions[uint32(id.number)]; status == 0 && act != nil && age < stale {
 		act(time.Now().Add(-age))
@@ -89,6 +90,9 @@ func Idle() time.Duration {
 	const wholeSession, anyInput = 0, 0xffffffff
 	return seconds(C.CGEventSourceSecondsSinceLastEventType(wholeSession, anyInput))
 }
+
+// Session returns the login session's dictionary, which the caller must release. It is nil where there is none.
+func Session() unsafe.Pointer { return C.CGSessionCopyCurrentDictionary() }
 
 func seconds(count C.double) time.Duration {
 	return time.Duration(float64(count) * float64(time.Second))

@@ -139,7 +139,11 @@ func (e Event) Call() string {
 	if e.Kind == approval.Shell || e.Kind == "" {
 		return e.Readable()
 	}
-	return card.ToolTitle(e.Kind, e.Tool) + ": " + e.Readable()
+	title := map[approval.Kind]string{approval.Proposal: "Plan", approval.Inquiry: "Question"}[e.Kind]
+	if e.Kind == approval.Proposal {
+		e.Target, _, _ = strings.Cut(strings.TrimLeft(e.Target, "# \n"), "\n")
+	}
+	return cmp.Or(title, card.ToolTitle(e.Kind, e.Tool)) + ": " + e.Readable()
 }
 
 // Week is the last seven days in brief.
