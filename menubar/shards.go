@@ -45,7 +45,9 @@ func (b *Bar) shardItems(belongs func(wire.Shard) bool) (items []kit.Item) {
 	slices.SortStableFunc(shards, func(a, b wire.Shard) int { return slices.Index(order, a.State) - slices.Index(order, b.State) })
 	for _, shard := range shards[:min(len(shards), most)] {
 		item := kit.Item{ID: "shard-" + shard.ID, Title: shardTitle(shard), Indent: 1}
-		if b.ShowTerminal != nil && shard.Host == "" {
+		if shard.Host != "" {
+			item.Do = b.OpenMachines
+		} else if b.ShowTerminal != nil {
 			item.Do = func() { b.ShowTerminal(shard.Terminal) }
 		}
 		items = append(items, item)

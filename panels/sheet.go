@@ -132,7 +132,10 @@ func (s *sheet) tinted() func(appkit.Color) {
 // heading says whose the panel is and, below that, what its session is at.
 func (s *sheet) heading(origin wire.Origin, room float64) {
 	s.Label("", "◆", kit.Small, kit.At(margin-2, s.height, 18, 16)).Tint(kit.GemColour(origin.Gem))
-	s.Label("heading", strings.TrimPrefix(card.Heading(origin), "◆ "), kit.Small, kit.At(margin+12, s.height, inner-room-14, 16))
+	whose := s.Label("heading", strings.TrimPrefix(card.Heading(origin), "◆ "), kit.Small, kit.At(margin+12, s.height, inner-room-14, 16))
+	if origin.Host != "" { // it matters on which machine a command runs
+		whose.Tint(appkit.Color_ColorWithSRGBRedGreenBlueAlpha(0.5, 0.85, 1, 1))
+	}
 	s.height += 17
 	if origin.Task != "" {
 		s.Label("task", card.Clipped(origin.Task, 60), kit.Body, kit.At(margin+12, s.height, inner-12, 18))

@@ -28,6 +28,27 @@ func TestAlwaysGoesIntoClaudesLocalSettings(t *testing.T) {
 	assert.False(t, h.Exists(h.Store.RulesFile))
 }
 
+func TestClaudeIsAnsweredFromAPhone(t *testing.T) {
+	h := connected(t, "claude")
+	h.Serve()
+	phone := h.Ntfy("read-write").Pair()
+	r := start(h, "claude", false, model.Commands("touch allowed", "touch denied"))
+	first := phone.Await(next(h, "touch allowed").ID, "message").Actions[0]
+	phone.Tap(first)
+
+	waiting := next(h, "touch denied")
+	buttons := phone.Await(waiting.ID, "message").Actions
+	phone.Tap(first)
+	phone.Tap(scratch.Button{URL: buttons[0].URL, Body: buttons[0].Body + "X"})
+	phone.Kill()
+	phone.Restart()
+	assert.Equal(t, waiting, next(h, "touch denied"))
+	phone.Tap(buttons[1])
+	r.wait()
+	assert.Equal(t, []bool{true, false}, []bool{h.Exists("allowed"), h.Exists("denied")})
+	assert.Regexp(t, "(?s)allowed +user by phone.*denied +user by phone", h.Bezel("log"))
+}
+
 func TestClaudesOwnAskRuleIsNotOverridden(t *testing.T) {
 	h := connected(t, "claude")
 	h.Bezel("mode", "all", "--global")

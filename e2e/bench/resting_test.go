@@ -76,3 +76,26 @@ func BenchmarkApp(b *testing.B) {
 	b.ReportMetric(used[1], "bare-idle-cpu-ms/10s")
 	b.ReportMetric(0, "ns/op")
 }
+
+// BenchmarkTwentyMachines measures a bridge that is attached to twenty others through a real sshd each, beside one that has none.
+func BenchmarkTwentyMachines(b *testing.B) {
+	h, alone := usual(b), usual(b)
+	serve, lone := h.Serve(), alone.Serve()
+	for i := range 20 {
+		host := fmt.Sprint("box", i)
+		far := h.Machine(host)
+		h.Bezel("remote", "add", host)
+		far.Hook("claude", far.Payload("PermissionRequest", "Bash", scratch.Fields{"command": "make"}))
+	}
+	h.Pending(20)
+	var attached, single float64
+	const rounds = 6 // a minute in all, and each link has a beat every half
+	for range rounds {
+		used := idle(serve, lone)
+		attached, single = attached+used[0]/rounds, single+used[1]/rounds
+	}
+	b.ReportMetric(attached, "idle-cpu-ms/10s")
+	b.ReportMetric(single, "alone-idle-cpu-ms/10s")
+	b.ReportMetric(megabytes(serve)/megabytes(lone), "memory/alone")
+	b.ReportMetric(0, "ns/op")
+}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -17,6 +18,7 @@ import (
 	"bezel/approval/rules"
 	"bezel/bridge/history"
 	"bezel/e2e/scratch"
+	"bezel/internal/phone"
 )
 
 func TestAKillDuringWritesTearsNothing(t *testing.T) {
@@ -138,4 +140,20 @@ func TestWhatABridgeLeftInFormatTwoOpens(t *testing.T) {
 	assert.Regexp(t, `s1 +claude .* lead1 +plan +session override`, h.Bezel("shards"))
 	finding := h.Pending(1)[0]
 	assert.Equal(t, []any{42, "added the hook .git/hooks/pre-commit"}, []any{finding.ID, finding.Target})
+}
+
+func TestThePhoneMachinesAndSettingsOfFormatTwoOpen(t *testing.T) {
+	h := home(t)
+	require.NoError(t, os.CopyFS(h.Store.Dir, os.DirFS(scratch.Project("testdata/stored/v2/reach"))))
+	pairing, err := phone.Load(h.Store.Dir)
+	require.NoError(t, err)
+	stored, _ := json.Marshal(pairing)
+	assert.JSONEq(t, h.Read("~/.bezel/phone.json"), string(stored))
+	assert.Regexp(t, "(?s)devbox.*ssh://dev@10.0.0.7:2222", h.Bezel("remote", "list"))
+	assert.JSONEq(t, "["+h.Read("~/.bezel/history.jsonl")+"]", h.Bezel("log", "--json"))
+	settings, err := h.Store.Settings()
+	require.NoError(t, err)
+	assert.Contains(t, fmt.Sprint(settings), "true false 5 100 2 true [~/datasets] false 300 true false ctrl+cmd+a ctrl+cmd+d off off off}")
+	require.NoError(t, h.Store.ResumeFor("laptop:/Users/dev/Library/Application Support/bezel"))
+	assert.False(t, h.Store.Paused())
 }

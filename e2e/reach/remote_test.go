@@ -6,13 +6,16 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"bezel/e2e/scratch"
 	"bezel/internal/folder"
+	"bezel/internal/remote"
 	"bezel/panels/console"
 )
 
@@ -168,4 +171,21 @@ func TestTwoMachinesThatAttachToEachOtherShowEachCardOnce(t *testing.T) {
 
 	h.StandIn("ssh", `exec "`+scratch.Program("bezel")+`" remote attach`)
 	assert.Contains(t, h.Try("remote", "add", "localhost").Wait().Err.String(), "this same Bezel")
+}
+
+func TestAfterSleepTheLinkIsMadeAnew(t *testing.T) {
+	h := home(t)
+	serve := h.Serve()
+	far := h.Machine("devbox")
+	h.Bezel("remote", "add", "devbox")
+	hook, r := ask(far, h, "make one")
+	before := h.Read("~/ssh.pid")
+	time.Sleep(2 * time.Second) // so that it has looked at the clock once
+	serve.Signal(syscall.SIGSTOP)
+	time.Sleep(remote.Beat + 2*time.Second)
+	serve.Signal(syscall.SIGCONT)
+	h.Await("a new link", func() bool { return h.Read("~/ssh.pid") != before })
+	require.Equal(t, r.ID, h.Pending(1)[0].ID)
+	h.Bezel("approve", r.ID)
+	assert.Equal(t, "allow", hook.Decision("behavior"))
 }

@@ -130,15 +130,23 @@ func TestPictures(t *testing.T) {
 	s.Click(raise(0)[0], "undo")
 	s.Click("notice", "ok")
 
+	s.Hook("claude", s.Payload("Stop", "", nil, fields{"session_id": "a41f"})).Wait()
+	far := s.Machine("devbox")
+	s.Bezel("remote", "add", "devbox")
+	far.Hook("claude", far.Payload("UserPromptSubmit", "", nil, fields{"session_id": "b7d0", "prompt": "Speed up the nightly import"})).Wait()
+	far.Hook("claude", far.Payload("PermissionRequest", "Bash", fields{"command": "make bench", "description": "Measure the change"}, fields{"session_id": "b7d0"}))
+	take("remote", only(s))
+	clear(1)
 	s.Click("", "status", "gem-shop")
 	s.Find("", "auto-approval")
 	time.Sleep(card.Guard)
-	s.Start("", "import", "-window", "root", "-crop", "920x380+1000+0", "+repage", "-strip", filepath.Join(folder, "menu.png")).Text()
+	s.Start("", "import", "-window", "root", "-crop", "920x440+1000+0", "+repage", "-strip", filepath.Join(folder, "menu.png")).Text()
 	s.Click("", "gem-settings")
 	take("gem", "gem")
 	s.Click("gem", "close")
+	s.Ntfy("read-write").Pair()
 	s.Choose("", "status", "settings")
-	for _, tab := range []string{"General", "Cards", "Agents", "Rules", "Sources", "Trust", "History", "Sandbox"} {
+	for _, tab := range []string{"General", "Cards", "Agents", "Rules", "Sources", "Trust", "Phone", "Machines", "History", "Sandbox"} {
 		s.Click("settings", tab)
 		switch tab {
 		case "Rules":

@@ -123,3 +123,8 @@ func TestThePublicServersDayIsNeverOverrun(t *testing.T) {
 	assert.NoError(t, open().room(now.Add(24*time.Hour)))
 	assert.NoError(t, openLedger(dir, phone.Pairing{Server: "https://ntfy.example.org"}).room(now))
 }
+
+func TestAStoredLedgerOpens(t *testing.T) {
+	l := openLedger("../../../testdata/stored/v2/reach", phone.Pairing{})
+	assert.Equal(t, []any{[]string{"card-7"}, []int64{1798200000}}, []any{l.Showing, l.Sent})
+}
