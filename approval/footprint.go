@@ -44,10 +44,10 @@ func (j *judge) noteCommand(c *shell.Command) {
 		if effect.Kind != shell.LosesWork {
 			continue
 		}
-		if len(effect.Within) == 0 {
+		if len(effect.Within()) == 0 {
 			j.footprint.Losses = append(j.footprint.Losses, Loss{j.place.Tree, effect.Takes})
 		}
-		for _, path := range effect.Within {
+		for _, path := range effect.Within() {
 			j.footprint.Losses = append(j.footprint.Losses, Loss{j.itself(path), effect.Takes})
 		}
 	}

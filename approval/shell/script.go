@@ -86,8 +86,16 @@ type Effect struct {
 
 	Subcommand string // for Remote and Destroys: the words that a rule must name to lift it; with none, only an exact rule does
 
-	Takes  Takes        // for LosesWork: what is lost, where that can be told
-	Within []paths.Path // and where; with none, in all of the repository
+	Takes  Takes         // for LosesWork: what is lost, where that can be told
+	within *[]paths.Path // a pointer, so that effects can be compared
+}
+
+// Within returns where work is lost; with none, in all of the repository.
+func (e Effect) Within() []paths.Path {
+	if e.within == nil {
+		return nil
+	}
+	return *e.within
 }
 
 // Takes says which kinds of work a command would lose.

@@ -4,24 +4,27 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"bezel/approval/paths"
 )
 
 // takes records the loss of some kinds of work, within the paths that a git command is given.
 func (c *call) takes(text string, takes Takes, within []Word) {
-	effect := Effect{Kind: LosesWork, Text: text, Takes: takes}
+	var located []paths.Path
+	effect := Effect{Kind: LosesWork, Text: text, Takes: takes, within: &located}
 	for _, word := range within {
 		name := word.Text
 		if !word.known() || strings.ContainsAny(name, "*?[:") { // git expands these, so any file may be meant
-			effect.Within = nil
+			located = nil
 			break
 		}
-		effect.Within = append(effect.Within, c.r.place.LocateLiteral(c.dir(), name))
+		located = append(located, c.r.place.LocateLiteral(c.dir(), name))
 	}
 	if takes != 0 && movesBranch(c.args) {
 		effect.Takes |= Commits
 	}
 	if c.r.away || !c.r.place.OwnRepo(c.Dir) || c.inOtherWorktree() && takes != Commits {
-		effect.Takes, effect.Within = 0, nil
+		effect.Takes, located = 0, nil
 	}
 	c.Effects = append(c.Effects, effect)
 }

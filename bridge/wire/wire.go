@@ -166,7 +166,7 @@ type Shard struct {
 	Pending int           `json:"pending"`
 	State   Activity      `json:"state"`
 	Task    string        `json:"task,omitempty"`
-	Grants  []string      `json:"grants,omitempty"` // what is allowed for the run
+	Grants  *[]string     `json:"grants,omitempty"` // what is allowed for the run; a pointer, so that shards can be compared
 	Host    string        `json:"host,omitempty"`
 
 	AgentTitle string       `json:"agentTitle"`

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -16,6 +17,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"bezel/agents"
+	"bezel/approval/shell"
+	"bezel/bridge/wire"
 	"bezel/e2e/scratch"
 )
 
@@ -79,4 +82,9 @@ func TestNothingOutsideAgentsNamesOne(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestReleasedTypesCanStillBeCompared(t *testing.T) {
+	assert.True(t, reflect.TypeFor[wire.Shard]().Comparable())
+	assert.True(t, reflect.TypeFor[shell.Effect]().Comparable())
 }

@@ -31,7 +31,7 @@ func (w *window) sources(page kit.Canvas) func() {
 		rows := w.owner.everyTier(policy)
 		withdrawals = map[int]func() error{}
 		for _, shard := range w.owner.shardsIn(root) {
-			for _, grant := range shard.Grants {
+			for _, grant := range *shard.Grants {
 				withdrawals[len(rows)] = func() error { return w.owner.Withdraw(shard.ID, grant) }
 				rows = append(rows, []string{"for the run", "allow", "", grant, shard.AgentTitle + " " + card.Tag(shard.ID)})
 			}
@@ -56,7 +56,7 @@ func (w *Windows) shardsIn(root string) []wire.Shard {
 	if w.Shards == nil {
 		return nil
 	}
-	return slices.DeleteFunc(w.Shards(), func(shard wire.Shard) bool { return shard.Gem != root || shard.Host != "" })
+	return slices.DeleteFunc(w.Shards(), func(shard wire.Shard) bool { return shard.Gem != root || shard.Host != "" || shard.Grants == nil })
 }
 
 // everyTier is sourceRows with a row for each tier that is empty.

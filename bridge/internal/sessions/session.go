@@ -86,8 +86,12 @@ func (s *Session) Listing() (wire.Shard, []string) {
 	for _, grant := range s.grants {
 		grants = append(grants, grant.String())
 	}
+	var listed *[]string
+	if len(grants) > 0 {
+		listed = new(slices.Compact(slices.Sorted(slices.Values(grants))))
+	}
 	return wire.Shard{
-		State: s.progress.state(), Task: s.kept.Task, Grants: slices.Compact(slices.Sorted(slices.Values(grants))),
+		State: s.progress.state(), Task: s.kept.Task, Grants: listed,
 		AgentTitle: s.Agent.Title, Terminal: s.kept.Terminal,
 		ID: s.ID, Agent: s.Agent.Name, Gem: s.kept.Root.Path, Branch: s.branch, Lead: s.kept.Lead,
 		Mode: s.view.mode, Link: s.view.link, PID: s.kept.Process.PID,

@@ -124,6 +124,8 @@ func (e Event) Describe() string {
 // Ending says how the call ended, and by whose decision.
 func (e Event) Ending() string {
 	switch {
+	case e.Channel == wire.ViaPhone:
+		return e.Words() + " by phone"
 	case e.By == history.ByUser && e.Answer == "" && e.Outcome != "undone":
 		return e.Words() + " by you"
 	case strings.HasPrefix(e.By, "lead"):
