@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -26,7 +27,7 @@ func withoutContents(call approval.Call) (text string, whole bool) {
 	case call.Kind == wire.GitHooks:
 		return "git's hooks or settings have changed", false
 	case call.Kind == approval.Write || call.Kind == approval.Read:
-		return fileNames(call.Files), len(call.Files) > 0 && call.Unclear == ""
+		return fileNames(call.Files), len(call.Files) > 0
 	case call.Text == "" && len(call.Input) > 0 && len(call.Questions) == 0:
 		return argumentsAlone(call.Input)
 	}
@@ -71,10 +72,14 @@ func argumentsAlone(input json.RawMessage) (text string, whole bool) {
 
 // commandAlone leaves out here-documents, and what echo and printf write to a file. Git's and gh's messages stay.
 func commandAlone(line string) (text string, whole bool) {
-	file, err := syntax.NewParser().Parse(strings.NewReader(line[:min(len(line), 1<<16)]), "")
+	const mostParsed = 1 << 13 // nesting makes the work quadratic
+	if len(line) > mostParsed {
+		return opening(line[:mostParsed]), false
+	}
+	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
 	if err != nil {
-		first, _, more := strings.Cut(line, "\n")
-		return first, !more
+		text = opening(line)
+		return text, text == line
 	}
 	var omitted []syntax.Node
 	for node := range syntax.Preorder(file) {
@@ -82,7 +87,7 @@ func commandAlone(line string) (text string, whole bool) {
 		case *syntax.Stmt:
 			omitted = append(omitted, written(node, file)...)
 		case *syntax.BinaryCmd:
-			if node.Op == syntax.Pipe && (slices.Contains(wordsOf(node.Y), "tee") || toFile(node.Y)) {
+			if (node.Op == syntax.Pipe || node.Op == syntax.PipeAll) && (slices.Contains(wordsOf(node.Y), "tee") || toFile(node.Y)) {
 				omitted = append(omitted, printed(node.X)...)
 			}
 		}
@@ -96,6 +101,12 @@ func commandAlone(line string) (text string, whole bool) {
 		at = max(at, min(int(node.End().Offset()), len(line)))
 	}
 	return text + line[at:], len(omitted) == 0
+}
+
+// opening is for a command that is not parsed: its first line, as far as anything that could be written to a file.
+func opening(line string) string {
+	first, _, _ := strings.Cut(line, "\n")
+	return regexp.MustCompile(`(\becho\b|\bprintf\b|<<<).+`).ReplaceAllString(first, "$1 "+leftOut)
 }
 
 func written(statement *syntax.Stmt, file *syntax.File) (parts []syntax.Node) {
@@ -128,7 +139,7 @@ func inMessage(statement *syntax.Stmt, file *syntax.File) bool {
 func toFile(statement *syntax.Stmt) bool {
 	return slices.ContainsFunc(statement.Redirs, func(r *syntax.Redirect) bool {
 		writes := slices.Contains([]syntax.RedirOperator{syntax.RdrOut, syntax.AppOut, syntax.RdrClob, syntax.RdrAll, syntax.AppAll}, r.Op)
-		return writes && (r.N == nil || r.N.Value == "1") && !strings.HasPrefix(r.Word.Lit(), "/dev/")
+		return writes && (r.N == nil || r.N.Value == "1") && path.Dir(r.Word.Lit()) != "/dev"
 	})
 }
 

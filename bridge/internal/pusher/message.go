@@ -44,8 +44,9 @@ func compose(r wire.Request, in setting) words {
 		lines = append(lines, sign)
 	}
 	lines = append(lines, clip(r.Tool, 80)+": "+target, "")
-	if r.Kind == approval.Shell && r.Call.Dir != r.Tree && r.Call.Dir != "" {
-		lines = append(lines, "In "+clip(r.Call.Dir, 150))
+	if (r.Kind == approval.Shell || len(r.Call.Files) > 0) && r.Call.Dir != r.Tree && r.Call.Dir != "" {
+		dir := clip(r.Call.Dir, 150)
+		lines, whole = append(lines, "In "+dir), whole && dir == visible.Line(r.Call.Dir)
 	}
 	if r.Stake != nil && r.Stake.Summary != "" {
 		lines = append(lines, "It "+clip(r.Stake.Summary, 150)+".")
@@ -101,11 +102,15 @@ func finishMessage(pairing phone.Pairing, shards []wire.Shard) ntfy.Message {
 // shownTarget returns a target as it may leave the machine, and whether that is all that an allow would cover.
 func shownTarget(r wire.Request) (text string, whole bool) {
 	const mostRead = 1 << 16
+	if r.Cut { // in the mere start of a call, contents cannot be told from the rest
+		return leftOut, false
+	}
 	text, whole = withoutContents(*r.Call)
+	whole = whole && r.Call.Unclear == "" // the desk then shows its raw arguments too
 	text = text[:min(len(text), mostRead)]
 	redacted := secrets.Redact(text)
-	// A command could hide in what passes for a secret.
-	for _, sign := range []string{"$", "`", ";", "|", "&", ">", "<", "\n", " "} {
+	// A command or another path could hide in what passes for a secret.
+	for _, sign := range []string{"$", "`", ";", "|", "&", ">", "<", "\n", " ", "\t", "(", "}", ".."} {
 		whole = whole && strings.Count(text, sign) == strings.Count(redacted, sign)
 	}
 	shown := visible.Lines(redacted)
@@ -114,7 +119,7 @@ func shownTarget(r wire.Request) (text string, whole bool) {
 	if text != shown {
 		return strings.TrimSuffix(text, "…") + "…", false
 	}
-	return text, whole && !r.Cut
+	return text, whole
 }
 
 // clip makes one line of a text, with no secret.

@@ -13,6 +13,7 @@ import (
 	"bezel/bridge/internal/stream"
 	"bezel/bridge/wire"
 	"bezel/internal/phone"
+	"bezel/internal/remote"
 )
 
 func card(call approval.Call) wire.Request {
@@ -25,6 +26,11 @@ func TestAPushHoldsNoContentsAndHasAllowOnlyIfItShowsAll(t *testing.T) {
 	tool := func(input string) wire.Request {
 		return card(approval.Call{Kind: approval.MCP, Input: json.RawMessage(input)})
 	}
+	cut := func(r wire.Request) wire.Request {
+		r.Target = r.Call.Target()
+		return remote.Cut(r)
+	}
+	long := strings.Repeat("PRIVATE", 20_000)
 	for _, c := range []struct {
 		request wire.Request
 		shows   string
@@ -52,12 +58,32 @@ func TestAPushHoldsNoContentsAndHasAllowOnlyIfItShowsAll(t *testing.T) {
 		{tool(`{"title": "a < b"}`), `{"title":"a < b"}`, true},
 		{tool(`{"path": "a", "fileContent": "PRIVATE"}`), `"path":"a"`, false},
 		{tool(`{"files": [{"content": "PRIVATE"}], "text": "a\nPRIVATE"}`), "left out", false},
+		{cut(tool(`{"content": "` + long + `"}`)), "left out", false},
+		{cut(command("echo " + long + " > a")), "left out", false},
+		{command("cd b; echo " + long + " > a"), "cd b; echo [left out]", false},
+		{command("printf '" + long + "' > a"), "printf [left out]", false},
+		{command("echo PRIVATE > a; ls *(.) )"), "echo [left out]", false},
+		{command("cat <<< PRIVATE > a )"), "cat <<< [left out]", false},
+		{command("echo PRIVATE |& tee a"), "|& tee a", false},
+		{command("echo PRIVATE > /dev/shm/a"), "> /dev/shm/a", false},
+		{command("ssh box --password 'x\treboot'"), "[redacted]", false},
+		{command("chmod 777 {token=a,b}"), "[redacted]", false},
+		{command("cp a token=b/../../c"), "[redacted]", false},
+		{card(approval.Call{Kind: approval.Shell, Text: "make", Input: json.RawMessage(`{"host": "prod"}`), Unclear: "an unknown argument"}), "make", false},
+		{card(approval.Call{Kind: approval.Shell, Text: "make", Dir: "/gem" + strings.Repeat("/.", 80) + "/../b"}), "In /gem", false},
+		{card(approval.Call{Kind: approval.Write, Dir: "/other", Files: []approval.File{{Path: "a"}}}), "In /other", true},
 	} {
 		words := compose(c.request, setting{private: true})
 		assert.Contains(t, words.text, c.shows)
 		assert.NotContains(t, words.text, "PRIVATE")
 		assert.Equal(t, c.allows, words.allows(), words.text)
 	}
+}
+
+func TestADeeplyNestedCommandHoldsUpNoPush(t *testing.T) {
+	began := time.Now()
+	compose(command(strings.Repeat("( ", 4000)+strings.Repeat("echo a;", 4000)+strings.Repeat(")>a", 4000)), setting{})
+	assert.Less(t, time.Since(began), 3*time.Second)
 }
 
 func idleSession(t *testing.T, server string) *session {
@@ -69,7 +95,7 @@ func TestTheLargestPushFitsAPushService(t *testing.T) {
 	long := strings.Repeat("<é\"", 5000)
 	r := command(strings.Repeat("a", mostTargetBytes))
 	r.Origin = wire.Origin{Gem: long, Host: long, AgentTitle: long, Shard: long}
-	r.Tool, r.Intent, r.Call.Dir, r.Stake, r.Unconfined, r.Risk = long, long, long, &wire.Stake{Summary: long}, true, approval.Destructive
+	r.Tool, r.Intent, r.Call.Dir, r.Stake, r.Unconfined, r.Risk = long, long, strings.Repeat("d", 150), &wire.Stake{Summary: long}, true, approval.Destructive
 	s := idleSession(t, "https://ntfy.some-long-name.example.org")
 	s.add(r, setting{more: 999, private: true})
 	encoded, err := json.Marshal(s.live()[0].message)
