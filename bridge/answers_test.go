@@ -35,6 +35,18 @@ func TestAnAnswerToACardThatHasChangedSavesNothing(t *testing.T) {
 	assert.Contains(t, r.Read(r.Store.RulesFile), "go test")
 }
 
+func TestACardThatGrowsRiskierIsANewRevision(t *testing.T) {
+	r := start(t)
+	r.Write("~/.ssh/id_rsa", "a key")
+	held := r.ask("rm notes/id_rsa") // what it offers stays the same
+	shown := r.Pending(1)[0]
+	r.Sh("ln -s " + r.Path("~/.ssh") + " " + r.Path("notes"))
+	r.Refresh()
+	require.NotEqual(t, shown.Risk, r.Pending(1)[0].Risk)
+	_, err := r.Decide(held.id, wire.Answer{Decision: approval.Allow, Revision: shown.Revision})
+	assert.ErrorIs(t, err, wire.ErrChanged)
+}
+
 func TestAnAnswerThatCannotGetTheLockDoesNothing(t *testing.T) {
 	r := start(t)
 	held, other := r.ask("make"), r.ask("go test", from("s2"))

@@ -79,7 +79,7 @@ type Origin struct {
 // Request is something that waits for an answer.
 type Request struct {
 	ID       int `json:"id"`
-	Revision int `json:"revision"` // goes up when always or for the run would do something else
+	Revision int `json:"revision"` // goes up when always or for the run would do something else, or the risk changes
 	Origin
 	Kind   approval.Kind   `json:"kind"`
 	Tool   string          `json:"tool"`

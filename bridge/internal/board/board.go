@@ -119,13 +119,13 @@ func (b *Board) Of(s *sessions.Session) []Card {
 // After calls a function later, unless the request has ended by then.
 func (b *Board) After(id int, wait time.Duration, call func()) { b.queue.After(id, wait, call) }
 
-// Amend changes a card. If an answer to it would now save or grant something else, it gets a new revision.
+// Amend changes a card. If an answer to it would now save, grant or risk something else, it gets a new revision.
 func (b *Board) Amend(id int, change func(*Card)) {
 	var before, after Card
 	b.queue.Amend(id, func(card *Card) {
 		before = *card
 		change(card)
-		if !reflect.DeepEqual(extensions(before), extensions(*card)) {
+		if !reflect.DeepEqual(terms(before), terms(*card)) {
 			card.Revision++
 		}
 		after = *card
@@ -135,8 +135,8 @@ func (b *Board) Amend(id int, change func(*Card)) {
 	}
 }
 
-func extensions(c Card) []any {
-	return []any{c.Always, c.AlwaysInAgent, c.AlwaysDeny, c.Offer.Grants, c.Pinned}
+func terms(c Card) []any {
+	return []any{c.Always, c.AlwaysInAgent, c.AlwaysDeny, c.Offer.Grants, c.Pinned, c.Risk, c.LosesWork, c.Unconfined}
 }
 
 // longestAnswer is more than an answer to a call can take, since its waits are bounded.

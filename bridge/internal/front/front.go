@@ -103,8 +103,9 @@ func (f Front) Answer(id int, answer wire.Answer, by actor.Actor) (wire.Result, 
 func (f Front) AllowAll(ids []int, by actor.Actor) (batch wire.Batch) {
 	var allowed atomic.Int64
 	var sending sync.WaitGroup
-	allow := func(id int) {
-		if _, err := f.Answer(id, wire.Answer{Decision: approval.Allow}, by); err == nil {
+	allow := func(r wire.Request) {
+		_, err := f.Answer(r.ID, wire.Answer{Decision: approval.Allow, Revision: r.Revision}, by)
+		if err == nil {
 			allowed.Add(1)
 		}
 	}
@@ -114,9 +115,9 @@ func (f Front) AllowAll(ids []int, by actor.Actor) (batch wire.Batch) {
 		case !r.Routine():
 			batch.Left++
 		case r.Host == "":
-			allow(id)
+			allow(r)
 		default:
-			sending.Go(func() { allow(id) })
+			sending.Go(func() { allow(r) })
 		}
 	}
 	sending.Wait()
