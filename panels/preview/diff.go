@@ -18,6 +18,7 @@ import (
 const (
 	contextLines = 2
 	maxCompared  = 2 << 20
+	maxRepeated  = 1 << 18 // bytes that "replace all" may repeat in one call
 )
 
 type tally struct{ added, removed int }
@@ -41,7 +42,7 @@ func (b *builder) changes(request wire.Request) {
 			b.note(Heading, name)
 		}
 		if len(b.Lines) < maxRows {
-			b.change(file, present(request, i), &count)
+			b.change(file, present(request, i), maxRepeated/len(call.Files), &count)
 		} else {
 			b.note(Warning, "its change is not shown")
 		}
@@ -60,7 +61,7 @@ func present(request wire.Request, file int) wire.FileState {
 	return wire.FileState{Problem: "they were not sent"}
 }
 
-func (b *builder) change(file approval.File, now wire.FileState, count *tally) {
+func (b *builder) change(file approval.File, now wire.FileState, room int, count *tally) {
 	before := string(now.Data)
 	switch {
 	case now.Problem != "":
@@ -77,7 +78,7 @@ func (b *builder) change(file approval.File, now wire.FileState, count *tally) {
 	if file.Diff != "" {
 		edits = hunks(file.Diff)
 	}
-	after, fits := apply(before, edits, file.Diff != "")
+	after, fits := apply(before, edits, room, file.Diff != "")
 	switch {
 	case file.Delete:
 		b.diff(file.Path, before, "", withNumbers, count)
@@ -126,7 +127,7 @@ func hunks(diff string) (edits []approval.Edit) {
 }
 
 // apply makes replacements as the agent would. Hunks come in order, each after the one before.
-func apply(text string, edits []approval.Edit, inOrder bool) (string, bool) {
+func apply(text string, edits []approval.Edit, room int, inOrder bool) (string, bool) {
 	from := 0
 	for _, edit := range edits {
 		if inOrder && !strings.Contains(text[from:], edit.Old) { // some diffs count the file's end as an empty line
@@ -140,9 +141,11 @@ func apply(text string, edits []approval.Edit, inOrder bool) (string, bool) {
 			return "", false
 		case edit.Old == "":
 			text += edit.New
-		case edit.All && strings.Count(text, edit.Old)*len(edit.New) > 16*maxCompared:
-			return "", false
 		case edit.All:
+			room -= (strings.Count(text, edit.Old) - 1) * len(edit.New)
+			if room < 0 {
+				return "", false
+			}
 			text = strings.ReplaceAll(text, edit.Old, edit.New)
 		default:
 			text = text[:from+at] + edit.New + text[from+at+len(edit.Old):]

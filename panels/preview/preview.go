@@ -140,11 +140,12 @@ func (b *builder) arguments(input json.RawMessage) {
 
 func (b *builder) field(name string, raw json.RawMessage, depth int) {
 	const deepest, most = 4, 100
+	const longestName = 200 // each field within repeats it
 	var members map[string]json.RawMessage
 	var items []json.RawMessage
 	var value string
 	style := Plain
-	switch opens := depth < deepest && len(raw) < maxParsed; {
+	switch opens := depth < deepest && len(name) < longestName && len(raw) < maxParsed; {
 	case opens && json.Unmarshal(raw, &members) == nil && len(members) > 0 && len(members) <= most:
 		for _, member := range slices.Sorted(maps.Keys(members)) {
 			b.field(name+"."+member, members[member], depth+1)

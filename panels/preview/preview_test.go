@@ -3,6 +3,7 @@ package preview_test
 import (
 	"encoding/json"
 	"fmt"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -113,5 +114,20 @@ func TestHostileTextStaysVisible(t *testing.T) {
 		"/dev/zero":                                  write(h, approval.File{Path: "/dev/zero", Content: new("x")}),
 	} {
 		assert.Contains(t, draw(t, request), want)
+	}
+}
+
+func TestASmallCallMakesNoVastPreview(t *testing.T) {
+	h := scratch.New(t)
+	h.Write("a", strings.Repeat("a", 1000))
+	repeated := write(h, approval.File{Path: "a", Edits: []approval.Edit{{Old: "a", New: strings.Repeat("b\n", 1000), All: true}}})
+	list := "[" + strings.Repeat("1,", 99) + "1]"
+	named := wire.Request{Call: &approval.Call{Input: json.RawMessage(`{"` + strings.Repeat("k", 50_000) + `":[` + strings.Repeat(list+",", 4) + list + "]}")}}
+	for _, request := range []wire.Request{repeated, named} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		preview.Build(request, columns, nil)
+		runtime.ReadMemStats(&after)
+		assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(50<<20))
 	}
 }
