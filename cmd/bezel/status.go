@@ -68,7 +68,11 @@ func (c *cli) status() *cobra.Command {
 				say("denial    %d: %s %s: %s", d.ID, onHost(d.Host, d.Tool), visible.Short(d.Target, 200), d.Reason)
 			}
 			for _, loss := range report.Losses {
-				say("lost      %s, in %s: bezel undo %s", checkpoint.Some(loss.Files), c.place(loss.Host, loss.Gem), strings.Trim(fmt.Sprint(loss.Checkpoints), "[]"))
+				undo := "bezel undo " + strings.Trim(fmt.Sprint(loss.Checkpoints), "[]")
+				if loss.Host != "" { // here the same numbers name other checkpoints
+					undo += ", on that machine"
+				}
+				say("lost      %s, in %s: %s", checkpoint.Some(loss.Files), c.place(loss.Host, loss.Gem), undo)
 			}
 			for _, fault := range report.Faults {
 				say("fault     %s", fault)

@@ -69,7 +69,8 @@ func TestAMachineThatSendsTooMuchIsCutOff(t *testing.T) {
 	for id := range 20 {
 		many = append(many, fields{"request": fields{"id": id, "call": fields{"text": strings.Repeat("a", 3<<20)}}})
 	}
-	for name, frames := range map[string][]any{"at once": {strings.Repeat("a", 5<<20)}, "in all": many} {
+	crowd := fields{"snapshot": fields{"requests": make([]struct{}, 200_000)}}
+	for name, frames := range map[string][]any{"at once": {strings.Repeat("a", 5<<20)}, "in all": many, "in small values": {crowd}} {
 		t.Run(name, func(t *testing.T) {
 			h := home(t)
 			h.Serve()
@@ -80,4 +81,37 @@ func TestAMachineThatSendsTooMuchIsCutOff(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestARequestOfTooManyLinesIsCut(t *testing.T) {
+	h := home(t)
+	h.Serve()
+	lines := strings.Repeat("\n", 200_000)
+	farEnd(h,
+		fields{"request": fields{"id": 1, "kind": "write", "call": fields{"files": []fields{{"content": lines}}}}},
+		fields{"request": fields{"id": 2, "kind": "mcp", "call": fields{"input": fields{"a": lines}}}},
+		fields{"request": fields{"id": 3, "kind": "write", "call": fields{"files": []fields{{"delete": true}}}, "before": []fields{{"data": []byte(lines)}}}},
+		fields{"snapshot": fields{"waiting": []int{1, 2, 3}}},
+	)
+	requests := h.Pending(3)
+	assert.Equal(t, []bool{true, true, false}, []bool{requests[0].Cut, requests[1].Cut, requests[2].Cut})
+	whole, err := h.Client().Request(requests[2].ID)
+	require.NoError(t, err)
+	assert.Zero(t, len(whole.Before))
+}
+
+func TestAnotherMachineCannotPoseAsThisOneInATerminal(t *testing.T) {
+	h := home(t)
+	terminal := watch(h)
+	farEnd(h, fields{"snapshot": fields{
+		"shards":  []fields{{"id": "", "mode": "full-auto"}},
+		"denials": []fields{{"id": 1, "tool": "Bash", "target": "make"}},
+		"losses":  []fields{{"id": 2, "gem": "/shop", "files": []string{"a"}, "checkpoints": []int{3}}},
+	}})
+	terminal.Expect("make")
+	terminal.Press("\x1b[Z")
+	terminal.Expect("the global mode is")
+	assert.Contains(t, terminal.Out.String(), "the global mode is in-gem")
+	assert.Contains(t, terminal.Out.String(), "denied on evil: Bash make")
+	assert.Contains(t, h.Bezel("status"), "bezel undo 3, on that machine")
 }

@@ -108,8 +108,7 @@ func (l *Link) greet(dir string) error {
 		if !l.frames.Scan() {
 			return l.explain()
 		}
-		var frame Frame
-		_ = json.Unmarshal(l.frames.Bytes(), &frame) // it is then no greeting
+		frame, _ := decode(l.frames.Bytes()) // it is then no greeting
 		if frame.Hello != nil {
 			l.Hello = *frame.Hello
 		}
@@ -159,15 +158,24 @@ func (l *Link) lastWords() string {
 // Next waits for a frame, and gives its size too.
 func (l *Link) Next() (frame Frame, size int, err error) {
 	if l.frames.Scan() {
-		if err := json.Unmarshal(l.frames.Bytes(), &frame); err != nil {
-			return frame, 0, errors.New("it sent something that Bezel cannot read")
-		}
-		return frame, len(l.frames.Bytes()), nil
+		frame, err = decode(l.frames.Bytes())
+		return frame, len(l.frames.Bytes()), err
 	}
 	if errors.Is(l.frames.Err(), bufio.ErrTooLong) {
 		return frame, 0, ErrTooMuch
 	}
 	return frame, 0, fmt.Errorf("the link has dropped (%s)", l.lastWords())
+}
+
+func decode(line []byte) (frame Frame, err error) {
+	if Values(line) > MostFrameValues {
+		return frame, ErrTooMuch
+	}
+	err = json.Unmarshal(line, &frame)
+	if err != nil {
+		return frame, errors.New("it sent something that Bezel cannot read")
+	}
+	return frame, nil
 }
 
 // ErrTooMuch is for a far end that goes past the limits.

@@ -15,9 +15,26 @@ const Protocol = 1
 
 // The far end keeps within these. The near end hangs up on one that does not.
 const (
-	MostFrameBytes = 4 << 20
-	MostHeldBytes  = 48 << 20 // of all the requests that wait
+	MostFrameBytes  = 4 << 20
+	MostFrameValues = 150_000  // three bytes of JSON can take hundreds once decoded
+	MostHeldBytes   = 48 << 20 // of all the requests that wait
 )
+
+// Values counts the members and items in some JSON by their commas, without decoding it.
+func Values(encoded []byte) (count int) {
+	quoted := false
+	for at := 0; at < len(encoded); at++ {
+		switch c := encoded[at]; {
+		case c == '\\':
+			at++
+		case c == '"':
+			quoted = !quoted
+		case c == ',' && !quoted:
+			count++
+		}
+	}
+	return count
+}
 
 // Beat is how often the near end shows that it is there, and learns that the far end is.
 const Beat = 30 * time.Second

@@ -115,7 +115,11 @@ func (c *Console) update() error {
 	}
 	for _, d := range state.Denials {
 		if !slices.ContainsFunc(c.state.Denials, func(old wire.Denial) bool { return old.ID == d.ID }) {
-			line := fmt.Sprintf("denied %s %s: %s", d.Tool, visible.Short(d.Target, 200), d.Reason)
+			verb := "denied"
+			if d.Host != "" {
+				verb += " on " + d.Host + ":"
+			}
+			line := fmt.Sprintf("%s %s %s: %s", verb, d.Tool, visible.Short(d.Target, 200), d.Reason)
 			if d.CanRetry {
 				line += fmt.Sprintf(" (bezel retry %d)", d.ID)
 			}

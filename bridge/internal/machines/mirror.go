@@ -1,8 +1,11 @@
 package machines
 
 import (
+	"bytes"
+	"encoding/json"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"bezel/approval/shell"
@@ -15,6 +18,7 @@ const (
 	mostText     = 1000 // characters of anything but a call
 	mostItems    = 500  // in any list
 	mostRequests = 3000
+	mostLines    = 100_000 // in a call, and in its files: a preview takes memory for each
 )
 
 // mirror turns what a machine sends into a state that is safe here: bounded, with ids of this bridge's and the host on everything.
@@ -49,8 +53,11 @@ func (m *mirror) hold(r wire.Request, size int) error {
 	if m.bytes > remote.MostHeldBytes || len(m.requests) >= mostRequests {
 		return remote.ErrTooMuch
 	}
-	if r.Call == nil || longList(reflect.ValueOf(r.Call)) || len(r.Before) > mostItems {
+	if r.Call == nil || longList(reflect.ValueOf(r.Call)) || len(r.Before) > mostItems || lines(reflect.ValueOf(r.Call)) > mostLines {
 		r = remote.Cut(r)
+	}
+	if lines(reflect.ValueOf(r.Before)) > mostLines {
+		r.Before = nil
 	}
 	// The card must show the call, all of it, as what it is. Previews make such text safe themselves.
 	call, before := r.Call, r.Before
@@ -100,6 +107,8 @@ func (m *mirror) apply(snapshot remote.Snapshot, now time.Time) (seen wire.State
 	for i := range seen.Losses {
 		rename(&seen.Losses[i].ID, &seen.Losses[i].Origin, 0)
 	}
+	// An empty id takes no host, and would stand for this machine's global mode.
+	seen.Shards = slices.DeleteFunc(seen.Shards, func(s wire.Shard) bool { return s.ID == "" })
 	for i := range seen.Shards {
 		shard := &seen.Shards[i]
 		shard.Host, shard.ID, shard.Lead, shard.PID = m.host, shardHere(m.host, shard.ID), shardHere(m.host, shard.Lead), 0
@@ -129,6 +138,22 @@ func tame(v reflect.Value) {
 
 func longList(v reflect.Value) bool {
 	return isList(v) && v.Len() > mostItems || slices.ContainsFunc(parts(v), longList)
+}
+
+// lines counts the line breaks in a value, and what may stand for one in a tool's arguments.
+func lines(v reflect.Value) (count int) {
+	switch value := v.Interface().(type) {
+	case string:
+		return strings.Count(value, "\n")
+	case []byte:
+		return bytes.Count(value, []byte("\n"))
+	case json.RawMessage:
+		return bytes.Count(value, []byte(`\n`)) + bytes.Count(value, []byte(`\u000`))
+	}
+	for _, part := range parts(v) {
+		count += lines(part)
+	}
+	return count
 }
 
 func isList(v reflect.Value) bool {

@@ -3,6 +3,7 @@ package farend
 import (
 	"encoding/json"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -14,9 +15,10 @@ import (
 )
 
 const (
-	mostRequestBytes = remote.MostFrameBytes / 2
-	roomForWhole     = remote.MostHeldBytes / 2 // the rest is for those that are cut
-	mostListed       = 200                      // of shards, and of denials and losses
+	mostRequestBytes  = remote.MostFrameBytes / 2
+	mostRequestValues = remote.MostFrameValues / 4 // each of its files adds up to three
+	roomForWhole      = remote.MostHeldBytes / 2   // the rest is for those that are cut
+	mostListed        = 200                        // of shards, and of denials and losses
 )
 
 // shown is what the other machine has been told.
@@ -26,8 +28,8 @@ type shown struct {
 }
 
 type sent struct {
-	revision, size int
-	withLead       string
+	listed wire.Request // as the state had it, with no call
+	size   int
 }
 
 // update sends what has changed. What this bridge has from further machines stays here, so that no ring forms.
@@ -44,8 +46,9 @@ func (s *shown) update(news []wire.Event) error {
 	}
 	for _, r := range own {
 		known, found := earlier[r.ID]
-		if !found || known.revision != r.Revision || known.withLead != r.WithLead {
-			known, found = s.sendRequest(r.ID, roomForWhole-held)
+		if !found || !reflect.DeepEqual(known.listed, r) {
+			known.listed = r
+			known.size, found = s.sendRequest(r.ID, roomForWhole-held)
 			held += known.size
 		}
 		if found {
@@ -62,24 +65,24 @@ func (s *shown) update(news []wire.Event) error {
 	return nil
 }
 
-func (s *shown) sendRequest(id, room int) (_ sent, waits bool) {
+func (s *shown) sendRequest(id, room int) (size int, waits bool) {
 	r, err := s.bridge.Request(id)
 	if err != nil {
-		return sent{}, false
+		return 0, false
 	}
-	size := func() int {
+	encode := func() []byte {
 		encoded, _ := json.Marshal(remote.Frame{Request: &r})
-		return len(encoded)
+		return encoded
 	}
-	room = min(room, mostRequestBytes)
-	spare := room - size()
-	if spare < 0 {
+	whole := encode()
+	spare := min(room, mostRequestBytes) - len(whole)
+	if spare < 0 || remote.Values(whole) > mostRequestValues {
 		r = remote.Cut(r)
 	} else if r.Kind == approval.Write {
 		r.Before = filesOf(*r.Call, spare/2) // JSON makes them larger
 	}
 	s.send(remote.Frame{Request: &r})
-	return sent{r.Revision, size(), r.WithLead}, true
+	return len(encode()), true
 }
 
 func filesOf(call approval.Call, room int) (files []wire.FileState) {
