@@ -126,6 +126,11 @@ func (c Client) View(ctx context.Context) (<-chan wire.Event, error) {
 	return c.subscribe(ctx, "/v1/events?viewer")
 }
 
+// Relay is View for a caller that takes this machine's own cards to another.
+func (c Client) Relay(ctx context.Context) (<-chan wire.Event, error) {
+	return c.subscribe(ctx, "/v1/events?viewer&relay")
+}
+
 func (c Client) subscribe(ctx context.Context, path string) (<-chan wire.Event, error) {
 	stream, err := Connection{Client: c}.open(ctx, usual, "GET", path, nil)
 	if err != nil {

@@ -189,3 +189,41 @@ func TestAfterSleepTheLinkIsMadeAnew(t *testing.T) {
 	h.Bezel("approve", r.ID)
 	assert.Equal(t, "allow", hook.Decision("behavior"))
 }
+
+func TestOnlyAViewerOfItsOwnIsPassedOn(t *testing.T) {
+	h := home(t)
+	h.Serve()
+	// It replies to each order, so that the next is sent.
+	h.StandIn("ssh", `echo '{"hello": {"protocol": 1}}'; n=0
+while read -r order; do n=$((n+1)); echo "$order" >> ~/orders; echo "{\"reply\": {\"number\": $n}}"; done`)
+	h.Write("~/orders", "")
+	h.Write(folder.Remotes(h.Store.Dir), `{"hosts": ["further"]}`)
+	told := func(action remote.Action) func() bool {
+		return func() bool { return strings.Contains(h.Read("~/orders"), `"`+string(action)+`"`) }
+	}
+	h.Await("the link", told(remote.Unview))
+
+	near := h.Start("", "sh", "-c", `(echo '{"number": 1, "do": "view"}'; sleep 60) | "$0" remote attach`, scratch.Program("bezel"))
+	h.Await("the viewer", func() bool { return strings.Contains(near.Out.String(), `{"reply":{"number":1}}`) })
+	// Changes that need no order must not put the beat off.
+	for began := time.Now(); !told(remote.Ping)() && time.Since(began) < remote.Beat+5*time.Second; time.Sleep(time.Second) {
+		require.NoError(t, h.Client().Refresh())
+	}
+	assert.True(t, told(remote.Ping)())
+	assert.False(t, told(remote.View)(), "its cards would go no further than here")
+	h.Terminal(scratch.Program("bezel"), "watch")
+	h.Await("the order", told(remote.View))
+}
+
+func TestAWaitingCardFollowsItsMachine(t *testing.T) {
+	h, far := attached(t)
+	_, r := ask(far, h, "make")
+	far.Bezel("mode", "in-gem", "--global")
+	there := far.Pending(1)[0]
+	require.Equal(t, r.Revision, there.Revision)
+	require.NotEqual(t, r.Reason, there.Reason)
+	h.Await("the new reason", func() bool { return h.Pending(1)[0].Reason == there.Reason })
+
+	far.Hook("claude", far.Payload("PermissionRequest", "mcp__db__insert", fields{"rows": make([]int, 200_000)}))
+	assert.True(t, h.Pending(2)[1].Cut, "and the link holds")
+}

@@ -107,6 +107,9 @@ func (a API) events(x exchange) (any, error) {
 			return nil, err
 		}
 		audience = stream.Viewer
+		if x.URL.Query().Has("relay") {
+			audience = stream.Relay
+		}
 	}
 	events, cancel := a.Subscribe(audience)
 	defer cancel()

@@ -115,7 +115,7 @@ func (j *Judge) Refresh() {
 // Subscribe returns the events from now on. Trust cards come and go with the viewers.
 func (j *Judge) Subscribe(audience stream.Audience) (events <-chan wire.Event, cancel func()) {
 	events, unsubscribe := j.Hub.Subscribe(audience)
-	if audience != stream.Viewer {
+	if audience == stream.Program {
 		return events, unsubscribe
 	}
 	j.Refresh()

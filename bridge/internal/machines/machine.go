@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"bezel/bridge/internal/backoff"
+	"bezel/bridge/internal/stream"
 	"bezel/bridge/wire"
 	"bezel/internal/remote"
 )
@@ -99,12 +100,14 @@ func (m *Machine) steerBy(c *connection) {
 	machine, _ := os.Hostname() // the folder then has to do
 	viewer := machine + ":" + m.all.Store.Dir
 	var told [2]remote.Action
+	beat := time.NewTicker(remote.Beat)
+	defer beat.Stop()
 	for {
 		wanted := [2]remote.Action{remote.Resume, remote.Unview}
 		if m.all.Store.Paused() {
 			wanted[0] = remote.Pause
 		}
-		if m.all.Hub.Viewed() {
+		if m.all.Hub.Has(stream.Viewer) { // a relay takes none of that machine's cards further
 			wanted[1] = remote.View
 		}
 		for i, action := range wanted {
@@ -117,7 +120,7 @@ func (m *Machine) steerBy(c *connection) {
 		}
 		select {
 		case <-m.steer:
-		case <-time.After(remote.Beat):
+		case <-beat.C:
 			if _, err := c.order(remote.Order{Do: remote.Ping}); err != nil {
 				c.hangUp(err)
 			}

@@ -20,6 +20,7 @@ type Audience int
 const (
 	Program Audience = iota
 	Viewer           // it shows cards to a person
+	Relay            // it shows this machine's own cards to a person on another
 )
 
 // Hub is the event stream. Its functions must be set before it is used.
@@ -57,10 +58,13 @@ func (h *Hub) drop(reader chan wire.Event) {
 }
 
 // Viewed reports whether there is somebody to ask.
-func (h *Hub) Viewed() bool {
+func (h *Hub) Viewed() bool { return h.Has(Viewer) || h.Has(Relay) }
+
+// Has reports whether there is a reader of one kind.
+func (h *Hub) Has(audience Audience) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return slices.Contains(slices.Collect(maps.Values(h.readers)), Viewer)
+	return slices.Contains(slices.Collect(maps.Values(h.readers)), audience)
 }
 
 // Publish sends an event to every reader.

@@ -178,7 +178,7 @@ func (e *end) view(ctx context.Context, action remote.Action) error {
 		return nil
 	}
 	ctx, e.unview = context.WithCancel(ctx)
-	events, err := e.bridge.View(ctx)
+	events, err := e.bridge.Relay(ctx)
 	if err == nil {
 		go func() {
 			for range events { //nolint:revive // the other subscription has them too
