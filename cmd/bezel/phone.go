@@ -136,6 +136,14 @@ func (c *cli) checkPhone() phoneReport {
 	report := phoneReport{On: pairing.On(), Server: pairing.Server}
 	if err != nil {
 		report.Problem = err.Error()
+		return report
+	}
+	// A server that can be read may still refuse pushes, as it does past its daily limit.
+	state, _ := c.bridge.State() // one that is down has no faults
+	for _, fault := range state.Faults {
+		if strings.HasPrefix(fault, phone.NotSending) || strings.HasPrefix(fault, phone.NotHearing) {
+			report.Problem = fault
+		}
 	}
 	return report
 }

@@ -207,6 +207,7 @@ func TestASlowOrRefusingServerDelaysNoCard(t *testing.T) {
 	mood.Store("busy")
 	close(released)
 	h.Await("the refusal", faulty(h, "too many messages"))
+	assert.Contains(t, h.Try("phone").Wait().Out.String(), "✗ phone: requests are not reaching")
 	mood.Store("well")
 	phone.Tap(phone.Await(r.ID, pushed).Actions[0])
 	assert.Equal(t, "allow", hook.Decision("behavior"))

@@ -22,6 +22,12 @@ import (
 // PublicServer is ntfy's own.
 const PublicServer = "https://ntfy.sh"
 
+// The bridge's faults about the phone begin with these.
+const (
+	NotSending = "requests are not reaching your phone"
+	NotHearing = "answers from your phone are not arriving"
+)
+
 // Pairing is phone.json. The zero value is no pairing.
 type Pairing struct {
 	Server  string `json:"server"`

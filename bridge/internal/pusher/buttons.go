@@ -15,6 +15,7 @@ import (
 	"bezel/bridge/internal/backoff"
 	"bezel/bridge/wire"
 	"bezel/internal/ntfy"
+	"bezel/internal/phone"
 )
 
 // push is one revision of one card, whose buttons work. Only memory holds them, so none outlives the bridge.
@@ -106,7 +107,7 @@ func (s *session) listen(ctx context.Context) {
 		backoff.Repeat(listening, nil, func() {
 			err := s.listener.Listen(listening)
 			if listening.Err() == nil {
-				s.Hub.SetFault(replyFault, fmt.Errorf("answers from your phone are not arriving: %w", err))
+				s.Hub.SetFault(replyFault, fmt.Errorf("%s: %w", phone.NotHearing, err))
 			}
 		})
 	}()

@@ -103,7 +103,7 @@ func (s *session) step(ctx context.Context) (again bool) {
 		if errors.Is(err, ntfy.ErrTooMany) {
 			wait += afterMany
 		}
-		s.notBefore, err = time.Now().Add(wait), fmt.Errorf("requests are not reaching your phone: %w", err)
+		s.notBefore, err = time.Now().Add(wait), fmt.Errorf("%s: %w", phone.NotSending, err)
 	}
 	s.Hub.SetFault(sendFault, err)
 	return len(cards) > 0 || err != nil
