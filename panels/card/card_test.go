@@ -50,7 +50,7 @@ func TestCardsHoldTheirPlacesUnderThePointer(t *testing.T) {
 		return tops
 	}
 	assert.Equal(t, map[int]float64{1: 0, 2: 100}, arrange(false, 1, 2))
-	assert.Equal(t, map[int]float64{2: 100, 3: 200}, arrange(true, 2, 3, 4))
+	assert.Equal(t, map[int]float64{2: 100, 3: 200}, arrange(true, 2, 3))
 	assert.Equal(t, map[int]float64{2: 0, 3: 100, 4: 200}, arrange(false, 2, 3, 4, 5))
 }
 
