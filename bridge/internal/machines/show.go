@@ -29,7 +29,11 @@ func (m *Machine) show(link *connection, seen wire.State, there map[int]int, pro
 		publish(wire.Event{Type: wire.DenialsChanged})
 	}
 	if !reflect.DeepEqual(earlier.Losses, seen.Losses) {
-		publish(wire.Event{Type: wire.LossesChanged})
+		event := wire.Event{Type: wire.LossesChanged}
+		if len(seen.Losses) > len(earlier.Losses) {
+			event.Text = "on " + m.host + ": uncommitted work is gone; bezel status says how to take it back"
+		}
+		publish(event)
 	}
 	_, now := m.view()
 	if now != standing || !slices.Equal(earlier.Faults, seen.Faults) || !reflect.DeepEqual(earlier.Shards, seen.Shards) {

@@ -2,6 +2,7 @@
 package scene
 
 import (
+	"sync/atomic"
 	"time"
 
 	"bezel/approval/shell"
@@ -57,6 +58,7 @@ type Composer struct {
 	glances  map[terminal.Ref]*glance
 	previews map[previewKey]*drawing
 	newest   int
+	foreign  atomic.Bool // a preview of another machine's call is being made
 }
 
 type previewKey struct {
@@ -68,8 +70,8 @@ type previewKey struct {
 type drawing struct {
 	request wire.Request
 	preview preview.Preview
-	done    chan struct{}
-	due     time.Time // after which its card shows without it
+	done    chan struct{} // nil if it has not been begun
+	due     time.Time     // after which its card shows without it
 }
 
 // previewWait is how long a slow disk may hold the other cards up.
@@ -92,7 +94,7 @@ func (c *Composer) Compose(state wire.State) Scene {
 		}
 		key := previewKey{r.ID, r.Span}
 		d := earlier[key]
-		if d == nil {
+		if d == nil || d.done == nil {
 			d = c.draw(r)
 		}
 		if d == nil { // it has just ended
@@ -129,9 +131,17 @@ func (c *Composer) draw(r wire.Request) *drawing {
 	if err != nil {
 		return nil
 	}
+	// Other machines get one at a time, so that none can swamp this one with calls that are slow to draw.
+	free := r.Host == "" || c.foreign.CompareAndSwap(false, true)
+	if !free {
+		return &drawing{request: r}
+	}
 	d := &drawing{request: r, done: make(chan struct{}), due: time.Now().Add(previewWait)}
 	go func() {
 		defer close(d.done)
+		if r.Host != "" {
+			defer c.foreign.Store(false)
+		}
 		d.preview = c.Preview(r)
 	}()
 	return d

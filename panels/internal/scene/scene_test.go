@@ -1,7 +1,9 @@
 package scene
 
 import (
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -49,4 +51,24 @@ func TestAPreviewFromABlockedDiskHoldsNoCardBack(t *testing.T) {
 	assert.Equal(t, "make", s.Requests[0].Preview.Lines[0].Runs[0].Text)
 	assert.Equal(t, "whole", s.Requests[1].Preview.Subject)
 	assert.True(t, s.Again)
+}
+
+func TestOtherMachinesGetOnePreviewAtATime(t *testing.T) {
+	freed := make(chan struct{})
+	var begun atomic.Int64
+	c := composer(func(r wire.Request) preview.Preview {
+		if r.Host != "" {
+			begun.Add(1)
+			<-freed
+		}
+		return preview.Preview{Subject: "whole"}
+	})
+	far := func(id int) wire.Request {
+		return wire.Request{ID: id, Origin: wire.Origin{Host: "far"}, Call: &approval.Call{}}
+	}
+	state := wire.State{Requests: []wire.Request{far(1), far(2), far(3), {ID: 4}}}
+	assert.Equal(t, "whole", c.Compose(state).Requests[3].Preview.Subject)
+	assert.LessOrEqual(t, begun.Load(), int64(1))
+	close(freed)
+	assert.Eventually(t, func() bool { return c.Compose(state).Requests[2].Preview.Subject == "whole" }, time.Minute, time.Millisecond)
 }
