@@ -33,10 +33,11 @@ export BEZEL_TEST_APP := $(CURDIR)/build/bin/bezel-app
 build: ## the command line and the hook, in build/bin
 	@$(GO_BUILD) -o build/bin/ ./cmd/...
 
+# The app is built without HTTP/2, which ntfy does not need and which costs a megabyte of memory.
 ifeq ($(SYSTEM),Darwin)
 APP := build/Bezel.app/Contents/MacOS/Bezel
 app: build ## the app: Bezel.app on macOS, the GNUstep build on Debian
-	CGO_ENABLED=1 MACOSX_DEPLOYMENT_TARGET=13.0 go build -gcflags=all=-d=variablemakethreshold=0 -o build/bin/bezel-app ./app
+	CGO_ENABLED=1 MACOSX_DEPLOYMENT_TARGET=13.0 go build -tags nethttpomithttp2 -gcflags=all=-d=variablemakethreshold=0 -o build/bin/bezel-app ./app
 	go run ./app/icon > build/Bezel.icns
 	scripts/bundle '$(BUNDLE)' '$(IDENTITY)'
 	rm -rf build/Bezel.app && ln -s '$(BUNDLE)' build/Bezel.app

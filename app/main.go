@@ -48,6 +48,8 @@ type app struct {
 // shellWait bounds the reading of a login shell, during which agents find no bridge.
 const shellWait = 4 * time.Second
 
+const settling = 2 * time.Second
+
 func main() {
 	openSettings := flag.Bool("settings", false, "open Settings")
 	openGem := flag.String("gem", "", "open the settings of the gem around `FOLDER`")
@@ -78,6 +80,7 @@ func main() {
 	run(a.delegate(), func() {
 		a.open()
 		a.report(shellProblem)
+		time.AfterFunc(settling, debug.FreeOSMemory) // starting leaves much garbage, and an idle program collects none
 		if *openSettings {
 			a.windows.Open()
 		}

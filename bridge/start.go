@@ -32,6 +32,7 @@ import (
 
 const (
 	tendEvery   = time.Second
+	tendAtRest  = 6 * time.Second  // less than a hook waits for a socket that was deleted
 	restoreWait = 2 * time.Second  // for the cards that an earlier run left; what they guard holds meanwhile
 	closeWait   = 10 * time.Second // for work that is under way
 )
@@ -124,7 +125,7 @@ func assemble(j *judging.Judge, clock Clock, writer *journal.Journal, counter *i
 
 // tend looks after what nothing announces: a socket that is deleted, an agent that is killed.
 func tend(j front.Front, listener *api.Listener, stop <-chan struct{}) {
-	for !bounded.Wait(stop, tendEvery) {
+	for !bounded.Wait(stop, untilTending(j)) {
 		renewed, err := listener.Tend()
 		j.Hub.SetFault("socket", err)
 		if renewed {
@@ -133,4 +134,12 @@ func tend(j front.Front, listener *api.Listener, stop <-chan struct{}) {
 		j.Tend()
 		j.Machines.Tend()
 	}
+}
+
+func untilTending(j front.Front) time.Duration {
+	const recently = 5 * time.Second
+	if j.Board.Len() > 0 || j.Hub.Quiet() < recently {
+		return tendEvery
+	}
+	return tendAtRest
 }

@@ -51,8 +51,10 @@ func usual(b *testing.B) *scratch.Home {
 var commands = []string{"git status", "go test ./... 2>&1 | tail -20", "cd src && grep -rn Total . | head", `git commit -m "Charge for quantity"`}
 
 func BenchmarkHook(b *testing.B) {
-	up, down := usual(b), usual(b)
+	up, down, kept := usual(b), usual(b), usual(b)
+	require.NoError(b, up.Store.Set("checkpoints", false))
 	up.Serve()
+	kept.Serve()
 	empty := filepath.Join(b.TempDir(), "empty")
 	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", empty, "./testdata/empty")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
@@ -77,6 +79,10 @@ func BenchmarkHook(b *testing.B) {
 			b.ReportMetric(times[i]/times[0], name+"/empty")
 		}
 	}
+	// Apart from the others, since a checkpoint's work goes on after its hook.
+	times = medians(300, process(kept, "PermissionRequest", "", empty), process(kept, "PreToolUse", "", hook, "claude"))
+	b.ReportMetric(times[1], "checkpoint-ms")
+	b.ReportMetric(times[1]/times[0], "checkpoint/empty")
 	rival := medians(60, allowed, process(up, "PreToolUse", "", filepath.Join(tools, "cc-safety-net"), "hook", "--claude-code"))
 	b.ReportMetric(rival[1], "cc-safety-net-ms")
 	b.ReportMetric(rival[1]/rival[0], "cc-safety-net/allowed")

@@ -89,7 +89,7 @@ func BenchmarkTwentyMachines(b *testing.B) {
 	}
 	h.Pending(20)
 	var attached, single float64
-	const rounds = 6 // a minute in all, and each link has a beat every half
+	const rounds = 3 // they fall on each third of a beat
 	for range rounds {
 		used := idle(serve, lone)
 		attached, single = attached+used[0]/rounds, single+used[1]/rounds

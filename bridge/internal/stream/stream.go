@@ -32,6 +32,7 @@ type Hub struct {
 	mu      sync.Mutex
 	readers map[chan wire.Event]Audience
 	faults  map[string]string // by topic
+	latest  time.Time         // of any event
 }
 
 // Subscribe returns the events from now on.
@@ -71,7 +72,7 @@ func (h *Hub) Has(audience Audience) bool {
 func (h *Hub) Publish(event wire.Event) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	event.Time, event.Pending = h.Now(), h.Pending()
+	event.Time, event.Pending, h.latest = h.Now(), h.Pending(), time.Now()
 	for reader := range h.readers {
 		select {
 		case reader <- event:
@@ -79,6 +80,13 @@ func (h *Hub) Publish(event wire.Event) {
 			h.drop(reader)
 		}
 	}
+}
+
+// Quiet returns how long nothing has happened.
+func (h *Hub) Quiet() time.Duration {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return time.Since(h.latest)
 }
 
 // Notice tells the user something, about a shard or about none.
