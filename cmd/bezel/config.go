@@ -121,7 +121,7 @@ func (c *cli) showSettings(here gems.Shard, key string) error {
 			if s.Gem {
 				return []any{s.Key, s.String() + " (this gem's own)"}
 			}
-			return []any{s.Key, s}
+			return []any{s.Key, cmp.Or(s.String(), "-")}
 		})
 	case c.json:
 		return printJSON(all[at])

@@ -108,6 +108,9 @@ func (c *cli) recap() *cobra.Command {
 				warn("no session's state is known, since " + down.Error())
 			}
 			accounts, err := recap.Read(c.store, since, state)
+			for i := 0; down != nil && i < len(accounts); i++ {
+				accounts[i].State = "unknown"
+			}
 			if c.json {
 				return cmp.Or(printJSON(accounts), err)
 			}

@@ -67,7 +67,8 @@ func (c *cli) setMode(name string, here gems.Shard, shard string) error {
 	case err != nil && !strings.EqualFold(name, "default"):
 		return usageError{err}
 	case shard != "":
-		return c.bridge.SetShardMode(shard, wire.ShardMode{Mode: mode})
+		found, _ := c.findShard(shard) // the bridge then says why not
+		return c.bridge.SetShardMode(cmp.Or(found.ID, shard), wire.ShardMode{Mode: mode})
 	case here.Root == "":
 		return c.loosen(func() error { return c.store.Set("mode", cmp.Or(mode, approval.Off)) })
 	case here.Tree == "":
@@ -130,11 +131,18 @@ func (c *cli) findShard(id string) (wire.Shard, error) {
 	if err != nil {
 		return wire.Shard{}, err
 	}
-	matches := slices.DeleteFunc(state.Shards, func(s wire.Shard) bool { return !strings.HasPrefix(s.ID, id) })
+	id = strings.TrimPrefix(id, "#")
+	those := func(has func(whole, part string) bool) []wire.Shard {
+		return slices.DeleteFunc(slices.Clone(state.Shards), func(s wire.Shard) bool { return !has(s.ID, id) })
+	}
+	matches := those(strings.HasPrefix)
+	if len(matches) == 0 { // a card shows the end
+		matches = those(strings.HasSuffix)
+	}
 	if at := slices.IndexFunc(matches, func(s wire.Shard) bool { return s.ID == id || len(matches) == 1 }); at >= 0 {
 		return matches[at], nil
 	}
-	return wire.Shard{}, fmt.Errorf("%d shards have an id that starts with %q; see bezel shards", len(matches), id)
+	return wire.Shard{}, fmt.Errorf("%d shards have an id that starts or ends with %q; see bezel shards", len(matches), id)
 }
 
 func (c *cli) showShardMode(id string) error {

@@ -18,6 +18,9 @@ import (
 	"bezel/gems"
 )
 
+// inSandbox is offered beside the modes.
+const inSandbox = "sandbox"
+
 // interview asks a newcomer's questions. Once input has ended, it keeps the error and asks no more.
 type interview struct {
 	answers *bufio.Scanner // nil where every recommendation is taken
@@ -57,31 +60,32 @@ func (i *interview) agents(s setup.Setup) (chosen []adapter.Adapter) {
 		}
 		if s.Found(agent) && i.confirm(question, usual) {
 			chosen = append(chosen, agent)
+		} else if s.Found(agent) && i.answers == nil {
+			say("%s is connected only by bezel install %s, since %s.", agent.Title, agent.Name, agent.OptIn)
 		}
 	}
 	return chosen
 }
 
 // choices offers the sandbox among the modes, where it has proven itself.
-func (i *interview) choices(flaw string) gems.Choices {
-	const confined = "sandbox"
+func (i *interview) choices(flaw, usual string) gems.Choices {
 	proven := flaw == ""
 	if i.answers != nil && i.err == nil {
 		for _, mode := range approval.Modes() {
 			say("  %-10s %s", mode, mode.Summary())
 		}
 		if proven {
-			say("  %-10s %s", confined, gems.WalkAway)
+			say("  %-10s %s", inSandbox, gems.WalkAway)
 		}
 	}
 	choices := gems.Recommended()
 	isMode := func(answer string) bool {
 		_, err := approval.ParseMode(answer)
-		return err == nil || proven && answer == confined
+		return err == nil || proven && answer == inSandbox
 	}
-	answer := i.ask("Which mode?", string(choices.Mode), isMode)
+	answer := i.ask("Which mode?", usual, isMode)
 	choices.Mode, _ = approval.ParseMode(answer)
-	if answer == confined {
+	if answer == inSandbox {
 		choices.Mode, choices.Sandbox = approval.FullAuto, true
 	}
 	choices.ReadOnlyShell = i.confirm("Under in-gem, also approve commands that only read?", "yes")
@@ -105,13 +109,15 @@ func (c *cli) firstSteps() *cobra.Command {
 			if confined && flaw != "" {
 				return errors.New("nothing was changed, since " + flaw)
 			}
-			chosen, choices := i.agents(c.setup()), i.choices(flaw)
+			usual := string(gems.Recommended().Mode)
+			if confined {
+				usual = inSandbox
+			}
+			chosen, choices := i.agents(c.setup()), i.choices(flaw, usual)
 			if i.err != nil {
 				return i.err
 			}
-			if confined {
-				choices.Mode, choices.Sandbox = approval.FullAuto, true
-			} else if flaw == "" && yes {
+			if !confined && flaw == "" && yes {
 				defer say("To walk away, choose %s: bezel setup --yes --sandbox", gems.WalkAway)
 			}
 			if err := c.setUp(chosen, choices); err != nil {
@@ -121,7 +127,7 @@ func (c *cli) firstSteps() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVarP(&yes, "yes", "y", false, "take what is recommended: the agents found, in-gem, read-only shell, guard every call")
-	command.Flags().BoolVar(&confined, "sandbox", false, "with --yes: choose "+gems.WalkAway)
+	command.Flags().BoolVar(&confined, "sandbox", false, "recommend "+gems.WalkAway)
 	return command
 }
 
@@ -145,6 +151,10 @@ func (c *cli) setUp(chosen []adapter.Adapter, choices gems.Choices) error {
 		say("The mode is %s. Restart any agent that is running.", gems.WalkAway)
 	} else {
 		say("The mode is %s: it %s.", choices.Mode, choices.Mode.Summary())
+	}
+	here, _ := c.store.Here() // in a folder that has gone, the global policy is all there is
+	if policy := c.store.Policy(here); policy.Mode != choices.Mode {
+		say("In %s it stays %s, by the %s; see bezel mode.", c.tilde(here.Root), policy.Mode, policy.Link)
 	}
 	say("Read-only shell is %s, and guard every call is %s. bezel config changes them.", state[choices.ReadOnlyShell], state[choices.GuardEveryCall])
 	if _, down := c.bridge.State(); down != nil && runtime.GOOS == "darwin" {

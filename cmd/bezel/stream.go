@@ -65,7 +65,10 @@ func (c *cli) awaitRequest(ctx context.Context, timeout <-chan time.Time) error 
 }
 
 func (c *cli) events() *cobra.Command {
-	known := []string{wire.PendingChanged, wire.Decided, wire.DenialsChanged, wire.ModeChanged, wire.PolicyChanged, wire.Reported, wire.Noticed}
+	known := []string{
+		wire.PendingChanged, wire.Decided, wire.DenialsChanged, wire.ModeChanged, wire.PolicyChanged, wire.Reported, wire.Noticed,
+		wire.LossesChanged, wire.Checkpointed, wire.StateChanged, wire.ShardEnded, wire.RemotesChanged,
+	}
 	var types []string
 	command := &cobra.Command{
 		Use: "events", Short: "Stream events as JSON lines", Args: cobra.NoArgs,

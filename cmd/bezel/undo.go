@@ -26,7 +26,7 @@ type undoFlags struct{ list, turn, dryRun, yes bool }
 func (c *cli) undo() *cobra.Command {
 	var flags undoFlags
 	command := &cobra.Command{
-		Use: "undo [ID] [-- PATH…]", Short: "Take back what an agent's call did to this gem's files", Args: cobra.ArbitraryArgs,
+		Use: "undo [ID…] [-- PATH…]", Short: "Take back what an agent's call did to this gem's files", Args: cobra.ArbitraryArgs,
 		Example: "  bezel undo --list\n  bezel undo --turn\n  bezel undo 12 -- notes.md",
 		RunE: func(command *cobra.Command, args []string) error {
 			if flags.list && len(args) > 0 {

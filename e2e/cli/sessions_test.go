@@ -105,3 +105,26 @@ func TestTheLogAndTheRecap(t *testing.T) {
 	h.Bezel("undo", "--yes")
 	assert.Empty(t, listed[recap.Account](h, "recap")[1].Files)
 }
+
+func TestAShardIsNamedAsItsCardNamesItAndItsStateIsAnEvent(t *testing.T) {
+	h := home(t)
+	h.Serve()
+	events := h.Try("events", "--type", "state_changed", "--type", "checkpoint")
+	h.Await("the event", func() bool {
+		for _, event := range []string{"UserPromptSubmit", "Stop"} {
+			h.Hook("claude", h.Payload(event, "", nil, fields{"session_id": "0199-c520"})).Wait()
+		}
+		return strings.Contains(events.Out.String(), `"kind":"done"`)
+	})
+	h.Bezel("mode", "plan", "--shard", "#c520")
+	assert.Contains(t, h.Bezel("mode", "--shard", "c520"), "plan")
+}
+
+func TestSetupSaysWhatItLeavesAsItWas(t *testing.T) {
+	h := home(t)
+	h.Write("~/.gemini/settings.json", "{}")
+	h.Bezel("mode", "full-auto")
+	said := h.Bezel("setup", "--yes")
+	assert.Contains(t, said, "only by bezel install gemini")
+	assert.Contains(t, said, "In ~/code/shop it stays full-auto")
+}

@@ -30,7 +30,11 @@ func (p Pen) Card(r wire.Request, columns int) string {
 	if risk := card.RiskName(c.Risk); risk != "" {
 		lines[0] = p.ink(map[approval.Risk]string{approval.Sensitive: "1;33", approval.Destructive: "1;31"}[c.Risk], risk) + "  " + lines[0]
 	}
-	for _, note := range []string{c.Task, c.Intent} {
+	task := c.Task
+	if task != "" {
+		task = "Its task: " + task
+	}
+	for _, note := range []string{task, c.Intent} {
 		for _, line := range preview.Text(note, columns-3).Lines {
 			lines = append(lines, p.ink("2", Pen{}.line(line)))
 		}
