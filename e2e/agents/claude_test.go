@@ -210,7 +210,7 @@ func TestClaudeTakesAnAnswerAndAnAcceptedPlan(t *testing.T) {
 	options := []scratch.Fields{{"label": "Postgres", "description": "a"}, {"label": "SQLite", "description": "b"}}
 	question := scratch.Fields{"questions": []scratch.Fields{{"question": "Which?", "header": "Store", "options": options, "multiSelect": false}}}
 	m := model.Start(t, func(turn int, heard string) []model.Call {
-		plan := scratch.Fields{"file_path": regexp.MustCompile(`/[\w/]+/\.claude/plans/[\w-]+\.md`).FindString(heard), "content": "Run `cargo test`."}
+		plan := scratch.Fields{"file_path": regexp.MustCompile(regexp.QuoteMeta(h.Dir) + `/\.claude/plans/[\w-]+\.md`).FindString(heard), "content": "Run `cargo test`."}
 		return model.Calls(model.Call{Tool: "AskUserQuestion", Input: question}, model.Call{Tool: "Write", Input: plan}, model.Call{Tool: "ExitPlanMode", Input: scratch.Fields{}})(turn, heard)
 	})
 	inTmux(h, m, "--permission-mode", "plan", "go")

@@ -36,7 +36,8 @@ func TestWhatAScriptDidUnaskedIsUndone(t *testing.T) {
 				h.Write("mine.md", "the user's edit\n")
 				want = tree(h)
 				h.Write("mine.md", "first\n")
-			case 1:
+			case 1: // some agents go on without waiting for the hook that ends a call
+				h.Await("the call's end", func() bool { return h.Sh("ls ~/.bezel/checkpoints/records 2> /dev/null || true") != "" })
 				h.Write("mine.md", "the user's edit\n")
 			}
 			return model.Commands("./tidy.sh", "touch later")(turn, heard)
