@@ -122,7 +122,7 @@ func (d *Desk) arrange() {
 		l.add(n.key, d.sheets[n.key])
 	}
 	if chosen := d.folding.Chosen(); slices.Contains(open, chosen) && l.before[chosen] == nil {
-		d.stack = card.Stack{} // its preview has come, and a stack that holds still may have no place for it
+		d.stack = card.Stack{} // its preview has come, and a stack that holds still would put it below the list
 	}
 	slots := d.stack.Arrange(l.items, barHeight, d.room(), held)
 	cards = slices.DeleteFunc(cards, func(r wire.Request) bool { return slots[r.ID].Height == 0 })

@@ -84,21 +84,19 @@ const barHeight = 46
 func (d *Desk) barSheet(offer card.Offer) *sheet {
 	s := newSheet("allow-all", offer)
 	s.height = (barHeight - kit.ButtonHeight) / 2
-	if offer.Button != "" {
-		says := "allow the routine cards that are open"
-		s.button(card.Button{ID: "allow-all", Title: offer.Button, Says: says}, 0, 128, func() {
-			s.sent = true
-			s.enable()
-			go func() {
-				batch, err := d.bridge.AllowAll(offer.IDs)
-				left := card.Left(batch)
-				if err != nil {
-					left = card.Sentence(err.Error())
-				}
-				kit.OnMain(func() { d.Say(left) })
-			}()
-		})
-	}
+	says := "allow the routine cards that are open"
+	s.button(card.Button{ID: "allow-all", Title: offer.Button, Says: says}, 0, 128, func() {
+		s.sent = true
+		s.enable()
+		go func() {
+			batch, err := d.bridge.AllowAll(offer.IDs)
+			left := card.Left(batch)
+			if err != nil {
+				left = card.Sentence(err.Error())
+			}
+			kit.OnMain(func() { d.Say(left) })
+		}()
+	})
 	s.Label("more", offer.Note, kit.Quiet, kit.At(width/2-76, s.height+3, width/2+78-margin, 18)).AlignRight()
 	s.height = barHeight
 	return s

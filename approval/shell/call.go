@@ -26,7 +26,7 @@ type call struct {
 	also   [][]Word // other arguments that mean the same
 
 	entry     *catalogue.Entry
-	gitGlobal arguments // the options before that
+	gitGlobal arguments // git's options before its subcommand
 	inner     *call     // the command that it last started
 	project   bool      // it runs the project's code
 	inContext bool      // an earlier command of the line makes it harmful, so no rule for it alone may settle it

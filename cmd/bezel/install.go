@@ -53,7 +53,7 @@ func (c *cli) connection(name, short string, connect bool) *cobra.Command {
 				switch unnamed := connect && len(names) == 0; {
 				case unnamed && !c.setup().Found(agent):
 				case unnamed && agent.OptIn != "":
-					say("%s is connected only by bezel install %s, since %s.", agent.Title, agent.Name, agent.OptIn)
+					sayPassedOver(agent)
 				default:
 					changed, failure := c.connect(agent, connect, dryRun)
 					acted = acted || changed || connect
@@ -107,4 +107,8 @@ func (c *cli) connect(agent adapter.Adapter, connect, dryRun bool) (changed bool
 		say("  Next: %s.", agent.Next)
 	}
 	return len(changes) > 0, nil
+}
+
+func sayPassedOver(agent adapter.Adapter) {
+	say("%s is connected only by bezel install %s, since %s.", agent.Title, agent.Name, agent.OptIn)
 }

@@ -108,8 +108,10 @@ func (c *cli) recap() *cobra.Command {
 				warn("no session's state is known, since " + down.Error())
 			}
 			accounts, err := recap.Read(c.store, since, state)
-			for i := 0; down != nil && i < len(accounts); i++ {
-				accounts[i].State = "unknown"
+			if down != nil {
+				for i := range accounts {
+					accounts[i].State = "unknown"
+				}
 			}
 			if c.json {
 				return cmp.Or(printJSON(accounts), err)
@@ -139,7 +141,7 @@ func (c *cli) printRecap(accounts []recap.Account, since time.Time) {
 			say("  %s", line)
 		}
 		if len(a.Checkpoints) > 0 {
-			say("  To undo, in %s: bezel undo %s", c.tilde(a.Gem), strings.Trim(fmt.Sprint(a.Checkpoints), "[]"))
+			say("  To undo, in %s: %s", c.tilde(a.Gem), card.UndoCommand(a.Checkpoints))
 		}
 	}
 }

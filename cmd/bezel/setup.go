@@ -58,10 +58,12 @@ func (i *interview) agents(s setup.Setup) (chosen []adapter.Adapter) {
 		if agent.OptIn != "" {
 			question, usual = question+" Mind that "+agent.OptIn+".", "no"
 		}
-		if s.Found(agent) && i.confirm(question, usual) {
+		switch {
+		case !s.Found(agent):
+		case i.confirm(question, usual):
 			chosen = append(chosen, agent)
-		} else if s.Found(agent) && i.answers == nil {
-			say("%s is connected only by bezel install %s, since %s.", agent.Title, agent.Name, agent.OptIn)
+		case i.answers == nil:
+			sayPassedOver(agent)
 		}
 	}
 	return chosen

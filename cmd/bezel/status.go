@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,6 +14,7 @@ import (
 	"bezel/internal/folder"
 	"bezel/internal/undo/checkpoint"
 	"bezel/internal/visible"
+	"bezel/panels/card"
 )
 
 type statusReport struct {
@@ -68,7 +68,7 @@ func (c *cli) status() *cobra.Command {
 				say("denial    %d: %s %s: %s", d.ID, onHost(d.Host, d.Tool), visible.Short(d.Target, 200), d.Reason)
 			}
 			for _, loss := range report.Losses {
-				undo := "bezel undo " + strings.Trim(fmt.Sprint(loss.Checkpoints), "[]")
+				undo := card.UndoCommand(loss.Checkpoints)
 				if loss.Host != "" { // here the same numbers name other checkpoints
 					undo += ", on that machine"
 				}

@@ -29,9 +29,14 @@ func Lost(loss wire.Loss) string {
 	}
 	text := calls + " ran with no card, and removed or reverted " + names(loss.Files, 0) + "."
 	if loss.Host != "" {
-		text += " To take it back, run " + visible.Code("bezel undo "+strings.Trim(fmt.Sprint(loss.Checkpoints), "[]")) + " in that gem on " + loss.Host + "."
+		text += " To take it back, run " + visible.Code(UndoCommand(loss.Checkpoints)) + " in that gem on " + loss.Host + "."
 	}
 	return text
+}
+
+// UndoCommand spells the command that takes some checkpoints back.
+func UndoCommand(checkpoints []int) string {
+	return "bezel undo " + strings.Trim(fmt.Sprint(checkpoints), "[]")
 }
 
 // names lists the first few files, and counts the rest with some more.

@@ -100,9 +100,6 @@ func (l Label) Tint(colour appkit.Color) Label {
 	return l
 }
 
-// SetHidden hides or shows the label.
-func (l Label) SetHidden(hidden bool) { l.field.SetHidden(hidden) }
-
 // AlignRight sets the text against its right edge.
 func (l Label) AlignRight() Label {
 	l.field.SetAlignment(appkit.TextAlignmentRight)

@@ -88,10 +88,12 @@ func (e *end) ensureBridge() (started bool, err error) {
 	return false, fmt.Errorf("its bridge does not start; run bezel serve there, or read %s", folder.Log(e.store.Dir))
 }
 
-func (e *end) send(frame remote.Frame) {
+func (e *end) send(frame remote.Frame) (size int) {
+	encoded, _ := json.Marshal(frame) // it holds only what has come as JSON
 	e.writing.Lock()
 	defer e.writing.Unlock()
-	_ = json.NewEncoder(e.out).Encode(frame) // a link that has gone also ends the orders
+	_, _ = e.out.Write(append(encoded, '\n')) // a link that has gone also ends the orders
+	return len(encoded)
 }
 
 func (e *end) follow(ctx context.Context, events <-chan wire.Event) error {
@@ -181,7 +183,7 @@ func (e *end) view(ctx context.Context, action remote.Action) error {
 	events, err := e.bridge.Relay(ctx)
 	if err == nil {
 		go func() {
-			for range events { //nolint:revive // the other subscription has them too
+			for range events { // the other subscription has them too
 			}
 		}()
 	}

@@ -70,19 +70,14 @@ func (s *shown) sendRequest(id, room int) (size int, waits bool) {
 	if err != nil {
 		return 0, false
 	}
-	encode := func() []byte {
-		encoded, _ := json.Marshal(remote.Frame{Request: &r})
-		return encoded
-	}
-	whole := encode()
+	whole, _ := json.Marshal(remote.Frame{Request: &r})
 	spare := min(room, mostRequestBytes) - len(whole)
 	if spare < 0 || remote.Values(whole) > mostRequestValues {
 		r = remote.Cut(r)
 	} else if r.Kind == approval.Write {
 		r.Before = filesOf(*r.Call, spare/2) // JSON makes them larger
 	}
-	s.send(remote.Frame{Request: &r})
-	return len(encode()), true
+	return s.send(remote.Frame{Request: &r}), true
 }
 
 func filesOf(call approval.Call, room int) (files []wire.FileState) {

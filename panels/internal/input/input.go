@@ -75,7 +75,7 @@ func Hold(key hotkey.Key, act func(pressed time.Time)) (release func(), err erro
 }
 
 //export bezelHotKeyPressed
-func bezelHotKeyPressed(next, event, data unsafe.Pointer) C.int32_t { //nolint:revive // cgo wants every parameter named
+func bezelHotKeyPressed(next, event, data unsafe.Pointer) C.int32_t { // cgo wants every parameter named
 	var id C.HotKeyID
 	status := C.GetEventParameter(event, directObject, hotKeyID, nil, C.ulong(unsafe.Sizeof(id)), nil, unsafe.Pointer(&id)) //nolint:gocritic // in cgo's own code
 	age := seconds(C.GetCurrentEventTime() - C.GetEventTime(event))

@@ -15,20 +15,16 @@ type Feed struct {
 	Backend backend.Backend
 	Show    func(next Scene, policyChanged bool) // returns once the scene is on screen
 	Notice  func(wire.Event)
-	Hear    func(wire.Event) // every event; it may be left out
+	Hear    func(wire.Event) // every event
 	Wake    chan struct{}    // with room for one: asks for a new scene
 }
 
 // Run feeds scenes until the context ends.
 func (f *Feed) Run(ctx context.Context) {
 	f.Fetch = f.Backend.Request
-	wake := f.Wake
-	if wake == nil {
-		wake = make(chan struct{}, 1)
-	}
 	f.Changed = func() {
 		select {
-		case wake <- struct{}{}:
+		case f.Wake <- struct{}{}:
 		default:
 		}
 	}
@@ -37,7 +33,7 @@ func (f *Feed) Run(ctx context.Context) {
 	var again <-chan time.Time
 	for {
 		select {
-		case <-wake:
+		case <-f.Wake:
 		case <-again:
 		case <-ctx.Done():
 			return
@@ -62,9 +58,7 @@ func (f *Feed) listen(ctx context.Context, policyChanged *atomic.Bool) {
 			continue
 		}
 		for event := range events {
-			if f.Hear != nil {
-				f.Hear(event)
-			}
+			f.Hear(event)
 			switch event.Type {
 			case wire.Noticed:
 				f.Notice(event)
